@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tiddlycam.model.entries import Calibrated, Configured, Kind, Played, Seen
+from tiddlycam.model.entries import Calibrated, Configured, Kind, Observed, Played
 from tiddlycam.model.frame import Box
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens
@@ -73,7 +73,7 @@ def sample_match(library, began=BEGAN, **settings):
     with new_log(library, began, **settings) as log, log.together():
         for t, line, places in sample_moves():
             reading = Reading(tuple(Disc(Colour.BLUE, "small", mm) for mm in places.values()))
-            seen = log.append(Kind.OBSERVATION, t, Seen(Observation(t, t, reading)))
+            seen = log.append(Kind.OBSERVATION, t, Observed(Observation(t, t, reading)))
             log.add_picture(seen.seq, Box(0, 0, 64, 64), jpeg, jpeg)
             log.append(Kind.CALL, t, Played(1, t, line, places), cites=[seen.seq])
         return log.id

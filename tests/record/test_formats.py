@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 from tiddlycam.model.commands import Undo
-from tiddlycam.model.entries import Body, Seen
+from tiddlycam.model.entries import Body, Observed
 from tiddlycam.record import match_file, table_file
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
@@ -42,7 +42,7 @@ def test_an_old_match_opens_whole_with_the_same_score(log):
     assert holds(match_report(read_match(log)), json.loads((FORMAT_1 / "report.json").read_text(encoding="utf-8")))
     assert str(read_match(log).games[0].game.result) == "6–1"
     assert len({type(entry.body) for entry in log.entries()}.intersection(get_args(Body))) == 10
-    assert log.pictures(*(entry.seq for entry in log.entries(Seen)))
+    assert log.pictures(*(entry.seq for entry in log.entries(Observed)))
     assert not list(log.folder.glob("damaged-*"))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.record.matches import AWKWARD_NAMES, SQUOP, call, new_log
 from tiddlycam.model.commands import ChangeMove, Undo
-from tiddlycam.model.entries import Filmed, Kind, Seen
+from tiddlycam.model.entries import Filmed, Kind, Observed
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.observation import Observation
@@ -22,7 +22,7 @@ from tiddlycam.session.rulings import rule
 def log(tmp_path):
     (tmp_path / "Private Name.MOV").write_bytes(b"frames")
     with new_log(Library(tmp_path / "here"), names=AWKWARD_NAMES) as log:
-        seen = log.append(Kind.OBSERVATION, 1, Seen(Observation(1, 1, Reading()))).seq
+        seen = log.append(Kind.OBSERVATION, 1, Observed(Observation(1, 1, Reading()))).seq
         log.add_picture(seen, Box(1, 2, 3, 4), b"\xff\xd8before", b"\xff\xd8after")
         rule(log, ChangeMove(call(log, *SQUOP)[2], "green: G1 flat"))
         rule(log, Undo())

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.record.matches import call, sample_match
-from tiddlycam.model.entries import Noted, Played, Seen, Undone
+from tiddlycam.model.entries import Noted, Observed, Played, Undone
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record import salvage
 from tiddlycam.record.fold import read_match
@@ -62,7 +62,9 @@ def test_a_damaged_log_is_kept_and_what_can_be_read_is_recovered(whole, spoilt, 
         recovered = [entry for entry in log.entries() if not isinstance(entry.body, Undone | Noted)]
         assert all(entry == whole[1][entry.seq - 1] for entry in recovered)
         assert len(recovered) >= share * len(whole[1])
-        assert len(log.pictures(*(entry.seq for entry in log.entries(Seen)))) >= 0.9 * share * len(log.entries(Seen))
+        assert len(log.pictures(*(entry.seq for entry in log.entries(Observed)))) >= 0.9 * share * len(
+            log.entries(Observed)
+        )
         assert "damaged-1.db" in read_match(log).notes[-1].text
         assert log.began == whole[2] or not share
         call(log, "end")

@@ -13,7 +13,7 @@ from tiddlycam.announce.announcer import Announcer
 from tiddlycam.appliance.wifi import Hotspot, Network
 from tiddlycam.model.advice import Advice
 from tiddlycam.model.commands import Correction, Declare, Nominate, PassShot, PutBack, SetClock, Undo
-from tiddlycam.model.entries import Answer, Asked, Kind, Measure, Played, Seen
+from tiddlycam.model.entries import Answer, Asked, Kind, Measure, Observed, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.observation import Observation
@@ -70,7 +70,7 @@ class StandInTable:
         with self._lock, self.log.together():
             for line in lines:
                 self.t += 5
-                seen = self.log.append(Kind.OBSERVATION, self.t, Seen(Observation(self.t, self.t, Reading())))
+                seen = self.log.append(Kind.OBSERVATION, self.t, Observed(Observation(self.t, self.t, Reading())))
                 self.log.add_picture(seen.seq, Box(157, 61, 197, 101), JPEG, JPEG)
                 slot = self.log.append(
                     Kind.CALL, self.t, Played(game, self.t, line, places, **more), cites=[seen.seq]

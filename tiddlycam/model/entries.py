@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar, get_args
 
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Observation
@@ -27,7 +27,7 @@ class Calibrated:
 
 
 @dataclass(frozen=True)
-class Seen:
+class Observed:
     observation: Observation
 
 
@@ -105,6 +105,9 @@ class Noted:
     game: int
     at: float
     text: str
+    # "lost": the referee could not see from `at` to `until`. "guess": the result is provisional until it is confirmed.
+    kind: Literal["lost", "guess"] | None = None
+    until: float | None = None
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,10 @@ class Undone:
     """Cancels the entry that it supersedes, so that whatever that one replaced stands again."""
 
 
-Body = Calibrated | Seen | Filmed | Configured | Played | Asked | Noted | Clocked | Struck | Undone
+Body = Calibrated | Observed | Filmed | Configured | Played | Asked | Noted | Clocked | Struck | Undone
+# The names under which entries are stored, which outlive a class's.
+STORED_NAMES: dict[type, str] = {body: body.__name__.lower() for body in get_args(Body)} | {Observed: "seen"}
+BODIES: dict[str, type[Body]] = {name: body for body, name in STORED_NAMES.items()}
 B = TypeVar("B", bound=Body, covariant=True)
 
 

@@ -22,6 +22,7 @@ class Disc:
     sigma_mm: float = 0.2
     visible: float = 1.0  # the share of its face in view
     chance: float = 1.0  # that a wink of this colour is here
+    track: int = 0  # the same for as long as this wink lies here; 0 in a single picture
 
 
 @dataclass(frozen=True)

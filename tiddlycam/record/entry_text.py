@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter
 
-from tiddlycam.model.entries import Body, Entry, Kind, Undone
+from tiddlycam.model.entries import BODIES, STORED_NAMES, Body, Entry, Kind, Undone
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.log import Log
 
-_BODIES = {body.__name__.lower(): body for body in get_args(Body)}
 _LARGEST = 1e12  # no time, place or count comes near it, and arithmetic on it cannot overflow
 
 
 @cache
 def _adapter(name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(Entry[_BODIES[name]])  # type: ignore[valid-type]
+    return TypeAdapter(Entry[BODIES[name]])  # type: ignore[valid-type]
 
 
 def write_entry(entry: Entry[Body]) -> bytes:
-    name = type(entry.body).__name__.lower()
+    name = STORED_NAMES[type(entry.body)]
     plain = {"type": name, **json.loads(_adapter(name).dump_json(entry))}
     return json.dumps(plain, ensure_ascii=False, separators=(",", ":")).encode()
 

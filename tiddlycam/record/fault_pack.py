@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from tiddlycam import __version__
-from tiddlycam.model.entries import Calibrated, Entry, Kind, Played, Seen, Struck
+from tiddlycam.model.entries import Calibrated, Entry, Kind, Observed, Played, Struck
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.lens import Point
@@ -94,7 +94,7 @@ class _Gatherer:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._calibrations = log.entries(Calibrated)
-        self._seen = log.entries(Seen)
+        self._seen = log.entries(Observed)
         self.tables: list[Table] = []
         self.jpegs: dict[str, bytes] = {}
 

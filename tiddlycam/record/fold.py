@@ -86,7 +86,7 @@ class GameRecord:
 
     @property
     def provisional(self) -> bool:
-        return any(question.open for question in self.questions)
+        return any(question.open for question in self.questions) or any(note.kind == "guess" for note in self.notes)
 
     @property
     def transcript(self) -> Transcript:

@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from pathlib import Path, PurePath
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from tiddlycam.model.entries import Body, Entry, Kind
+from tiddlycam.model.entries import BODIES, STORED_NAMES, Body, Entry, Kind
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 
 FORMAT = 1
 FILE = "match.db"
 _APPLICATION_ID = 0x54494443  # "TIDC"
-_BODIES: dict[str, type[Body]] = {body.__name__.lower(): body for body in get_args(Body)}
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE about (began TEXT NOT NULL);
@@ -59,7 +58,7 @@ class Picture:
 
 @cache
 def _adapter(name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(_BODIES[name])
+    return TypeAdapter(BODIES[name])
 
 
 class Log:
@@ -137,7 +136,7 @@ class Log:
     def append(
         self, kind: Kind, t: float, body: B, supersedes: int | None = None, cites: Sequence[int] = ()
     ) -> Entry[B]:
-        name = type(body).__name__.lower()
+        name = STORED_NAMES[type(body)]
         row = (kind, t, name, supersedes, json.dumps(list(cites)), _adapter(name).dump_json(body).decode())
         _adapter(name).validate_json(row[-1])  # a NaN is written as null, and would make the log unreadable
         with _explained(self.folder):
@@ -147,7 +146,7 @@ class Log:
 
     def entries(self, *types: type[B], after: int = 0, until: int | None = None) -> list[Entry[B]]:
         """In the order written. Name only the types needed: observations are many, and slow to read."""
-        names = [body.__name__.lower() for body in types] or list(_BODIES)
+        names = [STORED_NAMES[body] for body in types] or list(BODIES)
         rows = self._rows(
             "SELECT seq, kind, t, type, supersedes, cites, body FROM entries "
             f"WHERE type IN ({', '.join('?' * len(names))}) AND seq > ? AND seq <= ? ORDER BY seq",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tiddlycam.model.entries import Noted
 from tiddlycam.record.fold import GameRecord, MatchRecord
 from tiddlycam.rules import Fate, Game, Result, Shot, Side, Transcript, write_move
 
@@ -56,9 +57,16 @@ def _game(record: GameRecord) -> Json:
             {"t": round(question.entry.t, 2), "text": question.entry.body.text, "open": question.open}
             for question in record.questions
         ],
-        "notes": [{"t": round(note.at, 2), "text": note.text} for note in record.notes],
+        "notes": [_note(note) for note in record.notes],
         "result": _result(record.game.result, provisional=record.provisional),
     }
+
+
+def _note(note: Noted) -> Json:
+    plain = {"t": round(note.at, 2), "text": note.text}
+    if note.kind == "lost":
+        return plain | {"kind": note.kind, "until": note.until and round(note.until, 2)}
+    return plain | {"kind": note.kind} if note.kind else plain
 
 
 def _shot(shot: Shot, after: Game) -> Json:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.squops import Pair
-from tiddlycam.referee.story import Story
 from tiddlycam.rules import Change, Fate, IllegalMove, SetWinks, Shot, Wink
 
 
-def amended(story: Story, winks: frozenset[Wink], squop: Pair | None) -> Story | None:
-    """The story in which these two have lain as `squop` says since one last moved, if the play since allows it."""
-    for index in reversed(range(1, len(story.calls))):
-        call = story.calls[index]
+def amended(hypothesis: Hypothesis, winks: frozenset[Wink], squop: Pair | None) -> Hypothesis | None:
+    """The hypothesis in which these two have lain as `squop` says since one last moved, if the play since allows it."""
+    for index in reversed(range(1, len(hypothesis.calls))):
+        call = hypothesis.calls[index]
         if isinstance(call.move, Shot | SetWinks) and any(change.wink in winks for change in call.move.changes):
             break
     else:
@@ -27,6 +27,6 @@ def amended(story: Story, winks: frozenset[Wink], squop: Pair | None) -> Story |
             changes[wink] = Change(wink, Fate.FIELD, under)
     revised = replace(call, move=replace(call.move, changes=tuple(changes.values())))
     try:
-        return story.retold(index, (revised, *story.calls[index + 1 :]))
+        return hypothesis.retold(index, (revised, *hypothesis.calls[index + 1 :]))
     except IllegalMove:
         return None

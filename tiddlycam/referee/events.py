@@ -6,8 +6,8 @@ import math
 from dataclasses import dataclass
 
 from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Board, Look, Shift
+from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.odds import Option
-from tiddlycam.referee.story import Story
 from tiddlycam.rules import Fate, Wink
 
 _CONTACT_MM = 40.0  # a wink that starts or lands this near another may have moved it, through a pile
@@ -42,12 +42,12 @@ def _linked(first: Shift, second: Shift) -> bool:
     return any(a and b and math.dist(a, b) < _CONTACT_MM for a, b in ends)
 
 
-def fates(shift: Shift, story: Story, look: Look) -> list[Option[Fate]]:
+def fates(shift: Shift, hypothesis: Hypothesis, look: Look) -> list[Option[Fate]]:
     """What a shot did to a wink, from where it ended."""
     mat, end = look.table.layout.mat, shift.destination
     if end is None:
         return [(0.0, shift.fate)]
-    if shift.wink not in story.game.position.field:
+    if shift.wink not in hypothesis.game.position.field:
         home = shift.origin if shift.origin and look.in_corner(shift.origin) else end
         if mat.behind_baseline(end) > min(mat.behind_baseline(home), 0) - BASELINE_SLACK_MM and look.in_corner(end):
             return [(0.0, Fate.HOME)]
@@ -59,41 +59,45 @@ def fates(shift: Shift, story: Story, look: Look) -> list[Option[Fate]]:
     return [(0.0, Fate.FIELD)]
 
 
-def players(event: Event, story: Story, look: Look) -> list[Option[Wink]]:
+def players(event: Event, hypothesis: Hypothesis, look: Look) -> list[Option[Wink]]:
     """The winks that may have been played, before asking whose turn it was."""
-    position, options = story.game.position, []
+    position, options = hypothesis.game.position, []
     for shift in event.shifts:
         cost = _touch_cost(shift, look) + max(2.0 - shift.distance / 2, 0) + 2.5 * _was_carried(shift, look)
         if look.seen.afresh:
             cost += 2.0
         if shift.origin is None:
             cost += 1.0 if shift.landed else 5.0
-        if story.game.finished and _in_a_pile(shift, story.board, look):
+        if hypothesis.game.finished and _in_a_pile(shift, hypothesis.board, look):
             cost += 2.5
-        options.append((cost + 3.0 * (shift.wink in story.put_back), shift.wink))
+        options.append((cost + 3.0 * (shift.wink in hypothesis.put_back), shift.wink))
     moved = {shift.wink for shift in event.shifts}
     # In a boondock or a lunch, the wink played may hardly stir.
     for upper in sorted({upper for upper, lower in position.squops if lower in moved} - moved):
-        if spot := story.board.spots.get(upper):
+        if spot := hypothesis.board.spots.get(upper):
             options.append((2.0 + _touch_cost(Shift(upper, spot.mm, spot.mm), look), upper))
     return options
 
 
-def handling(event: Event, story: Story, look: Look) -> float:
+def handling(event: Event, hypothesis: Hypothesis, look: Look) -> float:
     """The cost of saying that nobody played these winks."""
     if event.is_slight:
-        return 2.4 if any(look.was_reached(shift.origin) for shift in event.shifts) and not story.game.finished else 0.7
-    return sum(_handled(shift, story, look) for shift in event.shifts)
+        return (
+            2.4
+            if any(look.was_reached(shift.origin) for shift in event.shifts) and not hypothesis.game.finished
+            else 0.7
+        )
+    return sum(_handled(shift, hypothesis, look) for shift in event.shifts)
 
 
-def _handled(shift: Shift, story: Story, look: Look) -> float:
-    mat, position = look.table.layout.mat, story.game.position
+def _handled(shift: Shift, hypothesis: Hypothesis, look: Look) -> float:
+    mat, position = look.table.layout.mat, hypothesis.game.position
     start, end = shift.origin, shift.destination
     flight = 3.0 * shift.landed
     if shift.distance < JOG_MM:
         return 0.3
-    if shift.wink in story.put_back:
-        return 0.0 if end and math.dist(end, story.put_back[shift.wink]) < TIP_MM else 2.0
+    if shift.wink in hypothesis.put_back:
+        return 0.0 if end and math.dist(end, hypothesis.put_back[shift.wink]) < TIP_MM else 2.0
     if end is None:
         return 8.0 if shift.fate is Fate.POT else 6.0
     if shift.wink not in position.field and look.in_corner(end):
@@ -103,7 +107,11 @@ def _handled(shift: Shift, story: Story, look: Look) -> float:
         return flight / 2 + (0.0 if expected or look.in_corner(end) else 1.0)
     if shift.wink in position.field and (mat.behind_baseline(start) > BASELINE_SLACK_MM or mat.inside_edge(start) < 0):
         return flight
-    if story.game.finished and _in_a_pile(shift, story.board, look, margin=2.5) and shift.distance < 2 * TIP_MM:
+    if (
+        hypothesis.game.finished
+        and _in_a_pile(shift, hypothesis.board, look, margin=2.5)
+        and shift.distance < 2 * TIP_MM
+    ):
         return flight / 2
     leaning = math.dist(start, look.seen.pot) < look.table.layout.pot.top_mm / 2 + look.radius(shift.wink)
     adjusted = max(mat.inside_edge(start), mat.inside_edge(end)) < EDGE_MM and shift.distance < 100

@@ -10,8 +10,8 @@ from dataclasses import replace
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.settings import Settings
 from tiddlycam.referee.board import BASELINE_SLACK_MM, JOG_MM, Board, Look, Shift, named
+from tiddlycam.referee.hypothesis import START, Call, Hypothesis, Stage
 from tiddlycam.referee.matching import Outcome
-from tiddlycam.referee.story import START, Call, Stage, Story
 from tiddlycam.rules import Change, Colour, Fate, Game, IllegalMove, SetWinks, Start, Wink, squidge_off
 from tiddlycam.rules.squidge_off import OFF_THE_MAT, POTTED
 
@@ -32,30 +32,30 @@ def is_set_out(look: Look, *, nearly: bool = False) -> bool:
     )
 
 
-def first_stories(look: Look, settings: Settings) -> list[Story]:
+def first_hypotheses(look: Look, settings: Settings) -> list[Hypothesis]:
     """For a table that the referee has not followed up to now."""
     board = named(look)
-    story = Story(
+    hypothesis = Hypothesis(
         Stage.SQUIDGE_OFF, Game.start(Colour.BLUE, settings.rules, look.per_colour), board, Clock(settings.seconds)
     )
     if is_set_out(look):
-        return [story]
-    joining = replace(story, stage=Stage.JOINING)
+        return [hypothesis]
+    joining = replace(hypothesis, stage=Stage.JOINING)
     if not is_set_out(look, nearly=True):
         return [joining]
     out = {
         wink.colour: _distance(wink, board, look) for wink, spot in board.spots.items() if not look.in_corner(spot.mm)
     }
-    return [_decided(replace(story, squidges=out), look, board), joining.paying(1.0)]
+    return [_decided(replace(hypothesis, squidges=out), look, board), joining.paying(1.0)]
 
 
-def squidged(story: Story, outcome: Outcome, look: Look) -> Story:
+def squidged(hypothesis: Hypothesis, outcome: Outcome, look: Look) -> Hypothesis:
     """The change, read as part of the squidge-off."""
-    squidges, cost = dict(story.squidges), 0.0
+    squidges, cost = dict(hypothesis.squidges), 0.0
     for shift in outcome.shifts:
         colour = shift.wink.colour
         if _leaves_home(shift, look):
-            if story.calls and story.calls[0].ruled:
+            if hypothesis.calls and hypothesis.calls[0].ruled:
                 cost += _AGAIN
             elif colour in squidges:
                 tied = squidge_off(squidges, 4 * _TIE_MM) if len(squidges) == len(Colour) else ()
@@ -71,19 +71,19 @@ def squidged(story: Story, outcome: Outcome, look: Look) -> Story:
             cost += 1.0 if knocked else _AGAIN
             if knocked and colour in squidges:
                 squidges[colour] = _distance(shift.wink, outcome.board, look)
-    changed = squidges != story.squidges
-    story = replace(story, board=outcome.board, squidges=squidges).paying(cost)
-    return _decided(story, look, outcome.board) if changed else story
+    changed = squidges != hypothesis.squidges
+    hypothesis = replace(hypothesis, board=outcome.board, squidges=squidges).paying(cost)
+    return _decided(hypothesis, look, outcome.board) if changed else hypothesis
 
 
-def beginnings(story: Story, outcome: Outcome, look: Look) -> Iterator[Story]:
-    """Stories in which this change is the first shot of the game that the camera sees."""
-    joining = story.stage is Stage.JOINING
+def beginnings(hypothesis: Hypothesis, outcome: Outcome, look: Look) -> Iterator[Hypothesis]:
+    """Hypotheses in which this change is the first shot of the game that the camera sees."""
+    joining = hypothesis.stage is Stage.JOINING
     moved = [shift for shift in outcome.shifts if (shift.distance > JOG_MM if joining else _leaves_home(shift, look))]
-    declared = story.calls and story.calls[0].ruled
-    for colour in [story.game.starter] if declared else dict.fromkeys(shift.wink.colour for shift in moved):
-        at = story.calls[0].at if story.calls else look.seen.changed_at - 1
-        begun = story if declared else _started(story, colour, at, story.board)
+    declared = hypothesis.calls and hypothesis.calls[0].ruled
+    for colour in [hypothesis.game.starter] if declared else dict.fromkeys(shift.wink.colour for shift in moved):
+        at = hypothesis.calls[0].at if hypothesis.calls else look.seen.changed_at - 1
+        begun = hypothesis if declared else _started(hypothesis, colour, at, hypothesis.board)
         begun = replace(begun, stage=Stage.PLAYING, squidges={})
         if joining:
             try:
@@ -91,37 +91,37 @@ def beginnings(story: Story, outcome: Outcome, look: Look) -> Iterator[Story]:
             except IllegalMove:
                 continue
         elif moved:
-            yield begun if declared else _after_squidge_off(story, begun, look, at)
+            yield begun if declared else _after_squidge_off(hypothesis, begun, look, at)
 
 
-def _after_squidge_off(story: Story, begun: Story, look: Look, at: float) -> Story:
-    still_out = sum(not look.in_corner(spot.mm) for spot in story.board.spots.values())
+def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, look: Look, at: float) -> Hypothesis:
+    still_out = sum(not look.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
     begun = begun.paying(1.5 * still_out)
-    if len(story.squidges) < len(Colour):
-        begun = begun.paying(_NO_SQUIDGE_OFF - (2.0 if story.squidges and not still_out else 0.0))
+    if len(hypothesis.squidges) < len(Colour):
+        begun = begun.paying(_NO_SQUIDGE_OFF - (2.0 if hypothesis.squidges and not still_out else 0.0))
         return begun.remarking(START, at, "No whole squidge-off was seen, so the first colour to play is the starter.")
-    own, best = story.squidges[begun.game.starter], min(story.squidges.values())
-    tied = len(squidge_off(story.squidges, _TIE_MM)) > 1
+    own, best = hypothesis.squidges[begun.game.starter], min(hypothesis.squidges.values())
+    tied = len(squidge_off(hypothesis.squidges, _TIE_MM)) > 1
     return begun.paying(1.0 * tied + (0.0 if own == best else min(1.0 + (own - best) / 10, 3.5)))
 
 
-def _joined(story: Story, look: Look, at: float) -> Story:
-    spots, changes = story.board.spots, []
+def _joined(hypothesis: Hypothesis, look: Look, at: float) -> Hypothesis:
+    spots, changes = hypothesis.board.spots, []
     squops = {
         pair
         for pair, overlap in Look(look.seq, look.table, look.previous or look.seen, None).overlaps.items()
         if overlap.squops
     }
-    for wink in story.game.position.winks():
+    for wink in hypothesis.game.position.winks():
         if wink not in spots:
             changes.append(Change(wink, Fate.POT))
         elif look.table.layout.mat.behind_baseline(spots[wink].mm) < 0:
             under = frozenset(other for other, spot in spots.items() if (spots[wink].mm, spot.mm) in squops)
             changes.append(Change(wink, Fate.FIELD, under))
     if changes:
-        story = story.playing(("joined", 0, 0), at, SetWinks(tuple(changes)), story.board.places)
+        hypothesis = hypothesis.playing(("joined", 0, 0), at, SetWinks(tuple(changes)), hypothesis.board.places)
     text = "This game was joined midway: its starter and its clock are guesses, and missing winks are taken as potted."
-    return replace(story, presumed=story.game.position.potted).remarking(START, at, text)
+    return replace(hypothesis, presumed=hypothesis.game.position.potted).remarking(START, at, text)
 
 
 def _leaves_home(shift: Shift, look: Look) -> bool:
@@ -135,16 +135,16 @@ def _distance(wink: Wink, board: Board, look: Look) -> float:
     return math.dist(board.spots[wink].mm, look.seen.pot) - look.radius(wink)
 
 
-def _started(story: Story, colour: Colour, at: float, board: Board) -> Story:
-    game = Game.start(colour, story.game.rules, story.game.position.per_colour)
-    return replace(story, game=game, calls=(Call(START, at, Start(colour), game, board.places),))
+def _started(hypothesis: Hypothesis, colour: Colour, at: float, board: Board) -> Hypothesis:
+    game = Game.start(colour, hypothesis.game.rules, hypothesis.game.position.per_colour)
+    return replace(hypothesis, game=game, calls=(Call(START, at, Start(colour), game, board.places),))
 
 
-def _decided(story: Story, look: Look, board: Board) -> Story:
-    if len(story.squidges) < len(Colour) or (story.calls and story.calls[0].ruled):
-        return story
-    nearest = squidge_off(story.squidges, _TIE_MM)
+def _decided(hypothesis: Hypothesis, look: Look, board: Board) -> Hypothesis:
+    if len(hypothesis.squidges) < len(Colour) or (hypothesis.calls and hypothesis.calls[0].ruled):
+        return hypothesis
+    nearest = squidge_off(hypothesis.squidges, _TIE_MM)
     if len(nearest) == 1:
-        return _started(story, nearest[0], look.seen.changed_at, board)
+        return _started(hypothesis, nearest[0], look.seen.changed_at, board)
     text = f"{' and '.join(nearest).capitalize()} are level in the squidge-off, and go again."
-    return story.remarking(("tie", look.seq, 0), look.seen.t, text)
+    return hypothesis.remarking(("tie", look.seq, 0), look.seen.t, text)

@@ -1,4 +1,4 @@
-"""Asks only when a likely rival story would change the turn, the free turns or the points."""
+"""Asks only when a likely rival hypothesis would change the turn, the free turns or the points."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tiddlycam.model.entries import Answer
 from tiddlycam.model.lens import Point
-from tiddlycam.referee.story import Call, Key, Story
+from tiddlycam.referee.hypothesis import Call, Hypothesis, Key
 from tiddlycam.rules import Fate, Game, Shot, Wink, write_move
 
 _WORTH_ASKING = 1.4  # a rival this close is right about one time in five
@@ -24,13 +24,13 @@ class Doubt:
     mm: Point | None
 
 
-def doubts(stories: list[Story], observation: int | None) -> Iterator[Doubt]:
-    """`stories` is in order of cost, and `observation` has just been made."""
-    best = stories[0]
+def doubts(hypotheses: list[Hypothesis], observation: int | None) -> Iterator[Doubt]:
+    """`hypotheses` is in order of cost, and `observation` has just been made."""
+    best = hypotheses[0]
     if best.calls and _is_foul(last := best.calls[-1]) and isinstance(last.move, Shot):
         answers = (Answer("Accept it", write_move(last.move)), Answer("Put it back", None))
         yield _doubt(last, f"That looked like a foul by {last.move.colour}, or out of turn. Accept it?", answers)
-    for rival in stories[1:]:
+    for rival in hypotheses[1:]:
         margin = _WORTH_ASKING_OF_POINTS if best.game.result and rival.game.result else _WORTH_ASKING
         matters = rival.cost - best.cost < margin and _stakes(rival.game) != _stakes(best.game)
         if matters and (doubt := _difference(best, rival)):
@@ -39,14 +39,14 @@ def doubts(stories: list[Story], observation: int | None) -> Iterator[Doubt]:
             return
 
 
-def is_settled(doubt: Doubt, stories: list[Story]) -> bool:
-    best = stories[0]
+def is_settled(doubt: Doubt, hypotheses: list[Hypothesis]) -> bool:
+    best = hypotheses[0]
     own = _call(best, doubt.about)
     if own is None or write_move(own.move) != doubt.answers[0].line:
         return True
     if _is_foul(own):
         return own is not best.shots[-1] or best.game.result is not None
-    rivals = (each for each in stories[1:] if each.cost - best.cost < _SETTLED)
+    rivals = (each for each in hypotheses[1:] if each.cost - best.cost < _SETTLED)
     return not any(
         ((other := _call(rival, doubt.about)) is None or other.move != own.move)
         and not (best.game.result and best.game.result == rival.game.result)
@@ -54,10 +54,10 @@ def is_settled(doubt: Doubt, stories: list[Story]) -> bool:
     )
 
 
-def _will_show(best: Story, rival: Story, doubt: Doubt, observation: int | None) -> bool:
+def _will_show(best: Hypothesis, rival: Hypothesis, doubt: Doubt, observation: int | None) -> bool:
     """A wink that has just gone off, or under an arm, is back on the mat in a moment. Nobody need be asked yet."""
     call = _call(best, doubt.about)
-    return bool(call and observation in call.cites) and any(story.away for story in (best, rival))
+    return bool(call and observation in call.cites) and any(hypothesis.away for hypothesis in (best, rival))
 
 
 def _is_foul(call: Call) -> bool:
@@ -68,12 +68,12 @@ def _stakes(game: Game) -> Hashable:
     return game.turn, game.squop_up, game.nominating, game.result
 
 
-def _call(story: Story, key: Key) -> Call | None:
-    return next((call for call in reversed(story.calls) if call.key == key), None)
+def _call(hypothesis: Hypothesis, key: Key) -> Call | None:
+    return next((call for call in reversed(hypothesis.calls) if call.key == key), None)
 
 
-def _difference(best: Story, rival: Story) -> Doubt | None:
-    """A question about the latest shot on which two stories disagree."""
+def _difference(best: Hypothesis, rival: Hypothesis) -> Doubt | None:
+    """A question about the latest shot on which two hypotheses disagree."""
     if len(best.shots) < 2 or not rival.shots:
         return None  # still near the squidge-off, which the next shots will settle
     for own in reversed(best.shots):

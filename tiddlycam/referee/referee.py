@@ -1,4 +1,4 @@
-"""Follows one game after another, keeping rival stories so that later evidence can revise a call."""
+"""Follows one game after another, keeping rival hypotheses so that later evidence can revise a call."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from tiddlycam.model.settings import Settings
 from tiddlycam.model.table import Table
 from tiddlycam.referee.bell import concluded, rung, stopped
 from tiddlycam.referee.board import BASELINE_SLACK_MM, Board, Look, Spot, named
-from tiddlycam.referee.opening import first_stories, is_set_out
-from tiddlycam.referee.stages import CLEARING, WITHIN, next_stories
-from tiddlycam.referee.story import END, Call, Key, Stage, Story
+from tiddlycam.referee.hypothesis import END, Call, Hypothesis, Key, Stage
+from tiddlycam.referee.opening import first_hypotheses, is_set_out
+from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses
 from tiddlycam.rules import Colour, Game, Rules, Wink
 
-_MOST_STORIES = 24
+_MOST_HYPOTHESES = 24
 _UNFINISHED = 4.0  # a recording that goes quiet, or a table that is cleared, with the game still on
 _SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
 _IN_PLACE_MM = 10.0
@@ -30,63 +30,73 @@ _FALSE_START = 5  # winks sent back to their corners within this many shots were
 class Referee:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.stories: list[Story] = []  # cheapest first
+        self.hypotheses: list[Hypothesis] = []  # cheapest first
         self._look: Look | None = None
-        self._earlier: tuple[list[Story], Look] | None = None  # the last change, and the stories before it
+        self._earlier: tuple[list[Hypothesis], Look] | None = None  # the last change, and the hypotheses before it
 
     @property
-    def story(self) -> Story | None:
-        return self.stories[0] if self.stories else None
+    def best(self) -> Hypothesis | None:
+        return self.hypotheses[0] if self.hypotheses else None
 
     def chance(self, key: Key) -> float:
-        """The share of belief held by the stories that agree with the best about one call."""
-        moves = [next((call.move for call in reversed(each.calls) if call.key == key), None) for each in self.stories]
-        weights = [math.exp(self.stories[0].cost - each.cost) for each in self.stories]
+        """The share of belief held by the hypotheses that agree with the best about one call."""
+        moves = [
+            next((call.move for call in reversed(each.calls) if call.key == key), None) for each in self.hypotheses
+        ]
+        weights = [math.exp(self.hypotheses[0].cost - each.cost) for each in self.hypotheses]
         return sum(weight for weight, move in zip(weights, moves, strict=True) if move == moves[0]) / sum(weights)
 
-    def see(self, seq: int, seen: Observation, table: Table) -> Story | None:
-        """Returns the final story of the game before, if this observation shows the winks set out for the next."""
+    def see(self, seq: int, seen: Observation, table: Table) -> Hypothesis | None:
+        """Returns the final hypothesis of the game before, if this observation shows the winks set out for the next."""
         look = self._look = Look(seq, table, seen, self._look.seen if self._look else None)
-        best, earlier, self._earlier = self.story, self._earlier, None
+        best, earlier, self._earlier = self.best, self._earlier, None
         if best is None or (seen.afresh and not best.calls and not best.squidges):
-            self.stories = first_stories(look, self.settings)
+            self.hypotheses = first_hypotheses(look, self.settings)
             return None
         if not self._is_reset(best, look):
             self._follow(look, earlier)
-            if not self._is_reset(best := self.stories[0], look):
+            if not self._is_reset(best := self.hypotheses[0], look):
                 return None
         last = self._final(cleared_at=seen.changed_at)
-        self.stories, self._earlier = [replace(first_stories(look, self.settings)[0], squidges={}, calls=())], None
+        self.hypotheses, self._earlier = (
+            [replace(first_hypotheses(look, self.settings)[0], squidges={}, calls=())],
+            None,
+        )
         played_out = best.game.result and all(call.key != END for call in best.calls)
         practice = not last.shots or (len(last.shots) <= _FALSE_START and not played_out)
         return replace(last, calls=(), remarks=()) if practice or last.stage is Stage.JOINING else last
 
     def tick(self, t: float) -> bool:
-        """Rings the bell when it is due. Returns whether the best story changed."""
-        best = self.story
+        """Rings the bell when it is due. Returns whether the best hypothesis changed."""
+        best = self.best
         if best is None or rung(best, t) is best:
             return False
-        self.stories = [rung(story, t) for story in self.stories]
+        self.hypotheses = [rung(hypothesis, t) for hypothesis in self.hypotheses]
         return True
 
     def finish(self, t: float, quiet: float) -> None:
         """The footage ends at `t`, and nobody has been over the mat for the last `quiet` seconds."""
-        if not self.stories or len(shots := self.stories[0].shots) < 2:
+        if not self.hypotheses or len(shots := self.hypotheses[0].shots) < 2:
             return
         pace = statistics.median(second.at - first.at for first, second in pairwise(shots))
         # A recording that was cut off in the middle of play says nothing about how the game ended.
         if quiet > 0.6 * pace:
-            endings = [ending for story in self.stories[:6] if story.shots and (ending := concluded(story))]
-            self._keep(endings + [story.paying(_UNFINISHED * (not story.game.result)) for story in self.stories])
+            endings = [
+                ending for hypothesis in self.hypotheses[:6] if hypothesis.shots and (ending := concluded(hypothesis))
+            ]
+            self._keep(
+                endings
+                + [hypothesis.paying(_UNFINISHED * (not hypothesis.game.result)) for hypothesis in self.hypotheses]
+            )
 
     def keep_time(self, clock: Clock) -> None:
-        self.stories, self._earlier = [replace(story, clock=clock) for story in self.stories], None
+        self.hypotheses, self._earlier = [replace(hypothesis, clock=clock) for hypothesis in self.hypotheses], None
 
     def adopt(
         self, calls: tuple[Call, ...], game: Game, clock: Clock, ruled: frozenset[Wink], put_back: dict[Wink, Point]
     ) -> None:
         """The players have spoken: this is the game, and the rivals are dropped. The winks lie where they did."""
-        old, self._earlier = self.story, None
+        old, self._earlier = self.best, None
         if old:
             board = named(self._look) if self._look and old.stage is Stage.CLEARING else old.board
         else:
@@ -100,78 +110,88 @@ class Referee:
         )
         spots = board.spots
         put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > _IN_PLACE_MM}
-        story = Story(Stage.PLAYING, game, board, clock, calls=calls, ruled=ruled, put_back=put_back)
+        hypothesis = Hypothesis(Stage.PLAYING, game, board, clock, calls=calls, ruled=ruled, put_back=put_back)
         if old:
-            story = replace(story, ruled=ruled | old.ruled, presumed=old.presumed, remarks=old.remarks)
+            hypothesis = replace(hypothesis, ruled=ruled | old.ruled, presumed=old.presumed, remarks=old.remarks)
         if len(calls) == 1 and old is None:
             # Taken up between the squidge-off and the first shot.
             squidges = {colour: 0.0 if colour is game.starter else math.inf for colour in Colour}
-            story = replace(story, stage=Stage.SQUIDGE_OFF, squidges=squidges)
+            hypothesis = replace(hypothesis, stage=Stage.SQUIDGE_OFF, squidges=squidges)
         elif len(calls) == 1 and old and old.stage in (Stage.JOINING, Stage.SQUIDGE_OFF):
-            story = replace(story, stage=old.stage, squidges=old.squidges)
-        self.stories = [story]
+            hypothesis = replace(hypothesis, stage=old.stage, squidges=old.squidges)
+        self.hypotheses = [hypothesis]
 
     def forget(self) -> None:
-        """Drops every story, so that the next one adopted brings its own winks' names."""
-        self.stories, self._earlier = [], None
+        """Drops every hypothesis, so that the next one adopted brings its own winks' names."""
+        self.hypotheses, self._earlier = [], None
 
     def begin_again(self) -> None:
         """Forgets the game, and takes the table as it was last seen."""
-        self.stories, self._earlier = first_stories(self._look, self.settings) if self._look else [], None
+        self.hypotheses, self._earlier = first_hypotheses(self._look, self.settings) if self._look else [], None
 
-    def _follow(self, look: Look, earlier: tuple[list[Story], Look] | None) -> None:
-        before = self.stories
-        stories = list(next_stories(before, look))
+    def _follow(self, look: Look, earlier: tuple[list[Hypothesis], Look] | None) -> None:
+        before = self.hypotheses
+        hypotheses = list(next_hypotheses(before, look))
         self._earlier = before, look
-        least = min(story.cost for story in stories)
+        least = min(hypothesis.cost for hypothesis in hypotheses)
         # A hand that lingers, or a wink that rolls on, splits one shot between two observations.
         split = _split_cost(earlier[1], look) if earlier else math.inf
         if earlier and least > earlier[0][0].cost + split + _SURPRISE:
             whole = earlier[1].continued(look)
-            joined = [story.paying(split) for story in next_stories(earlier[0][:8], whole, least - split - WITHIN / 2)]
-            if any(story.cost < least for story in joined):
+            joined = [
+                hypothesis.paying(split)
+                for hypothesis in next_hypotheses(earlier[0][:8], whole, least - split - WITHIN / 2)
+            ]
+            if any(hypothesis.cost < least for hypothesis in joined):
                 self._earlier = earlier[0], whole
-            stories += joined
+            hypotheses += joined
         # Under family rules a wink that goes off also comes back to its own place.
         if earlier and self.settings.rules is Rules.TOURNAMENT and _lifted_and_replaced(earlier[1], look):
             whole = earlier[1].continued(look)
-            stories += next_stories(earlier[0][:8], replace(whole, seen=replace(whole.seen, touches=(), reached=())))
-        self._keep(stories)
+            hypotheses += next_hypotheses(
+                earlier[0][:8], replace(whole, seen=replace(whole.seen, touches=(), reached=()))
+            )
+        self._keep(hypotheses)
 
-    def _is_reset(self, story: Story, look: Look) -> bool:
-        if story.stage is Stage.SQUIDGE_OFF:
+    def _is_reset(self, hypothesis: Hypothesis, look: Look) -> bool:
+        if hypothesis.stage is Stage.SQUIDGE_OFF:
             return False
-        spread = any(len(call.after.position.field | call.after.position.potted) > 1 for call in story.calls)
-        over = story.stage is Stage.CLEARING or story.game.result is not None
+        spread = any(len(call.after.position.field | call.after.position.potted) > 1 for call in hypothesis.calls)
+        over = hypothesis.stage is Stage.CLEARING or hypothesis.game.result is not None
         mat = look.table.layout.mat
         if (
-            story.shots
+            hypothesis.shots
             and not over
             and any(mat.behind_baseline(disc.mm) < -BASELINE_SLACK_MM for disc in look.arrivals)
         ):
             return False  # a short shot, which leaves its wink near the corner
-        return (spread or story.stage is Stage.JOINING or over) and is_set_out(
+        return (spread or hypothesis.stage is Stage.JOINING or over) and is_set_out(
             look, nearly=over and any(look.in_corner(disc.mm) for disc in look.arrivals)
         )
 
-    def _final(self, cleared_at: float) -> Story:
+    def _final(self, cleared_at: float) -> Hypothesis:
         endings = (
-            story if story.game.result or not story.shots else stopped(story, cleared_at).paying(CLEARING)
-            for story in self.stories
+            hypothesis
+            if hypothesis.game.result or not hypothesis.shots
+            else stopped(hypothesis, cleared_at).paying(CLEARING)
+            for hypothesis in self.hypotheses
         )
-        return min(endings, key=lambda story: story.cost)
+        return min(endings, key=lambda hypothesis: hypothesis.cost)
 
-    def _keep(self, stories: list[Story]) -> None:
-        distinct: dict[Hashable, Story] = {}
-        for story in sorted(stories, key=lambda story: story.cost):
-            distinct.setdefault(story.future, story)
+    def _keep(self, hypotheses: list[Hypothesis]) -> None:
+        distinct: dict[Hashable, Hypothesis] = {}
+        for hypothesis in sorted(hypotheses, key=lambda hypothesis: hypothesis.cost):
+            distinct.setdefault(hypothesis.future, hypothesis)
         ranked = list(distinct.values())
-        kept = [story for story in ranked[:_MOST_STORIES] if story.cost < ranked[0].cost + WITHIN]
+        kept = [hypothesis for hypothesis in ranked[:_MOST_HYPOTHESES] if hypothesis.cost < ranked[0].cost + WITHIN]
         # However surely the game seemed to be over, play may go on.
-        playing = next((story for story in ranked if story.stage is Stage.PLAYING and not story.game.result), None)
+        playing = next(
+            (hypothesis for hypothesis in ranked if hypothesis.stage is Stage.PLAYING and not hypothesis.game.result),
+            None,
+        )
         if kept[0].game.result and playing and playing not in kept:
             kept.append(replace(playing, cost=min(playing.cost, kept[0].cost + WITHIN - 2)))
-        self.stories = kept
+        self.hypotheses = kept
 
 
 def _lifted_and_replaced(first: Look, second: Look) -> bool:

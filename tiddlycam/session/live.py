@@ -196,6 +196,7 @@ class LiveTable:
             scorer.nominated,
             watcher.lining_up(self.now()) and not self._camera.trouble and not self._camera.ended,
             tuple(filter(None, troubles)),
+            self._session.lost,
         )
         if new.record is not old.record or new != old:
             self.status = new

@@ -1,13 +1,13 @@
-"""Keeps the log in step with the referee's best story, by appending calls and their revisions."""
+"""Keeps the log in step with the referee's best hypothesis, by appending calls and their revisions."""
 
 from __future__ import annotations
 
 from tiddlycam.model.entries import Asked, Body, Kind, Noted, Played, Struck, Told
 from tiddlycam.record.fold import GameRecord
 from tiddlycam.record.log import Log
+from tiddlycam.referee.hypothesis import BELL, START, Call, Hypothesis, Key
 from tiddlycam.referee.questions import Doubt, doubts, is_settled
 from tiddlycam.referee.referee import Referee
-from tiddlycam.referee.story import BELL, START, Call, Key, Story
 from tiddlycam.rules import Bell, Shot, Start, write_move
 
 
@@ -22,9 +22,11 @@ class Minutes:
         self._asked: set[Key] = set()
         self._open: dict[int, Doubt] = {}
 
-    def write(self, story: Story, t: float, referee: Referee | None = None, observation: int | None = None) -> None:
-        """A shot that cites `observation` is being told to the table now. With no `referee`, the story is final."""
-        calls = {call.key: call for call in story.calls}
+    def write(
+        self, hypothesis: Hypothesis, t: float, referee: Referee | None = None, observation: int | None = None
+    ) -> None:
+        """A shot that cites `observation` is being told to the table now. With no `referee`, it is final."""
+        calls = {call.key: call for call in hypothesis.calls}
         for key, old in self._calls.items():
             if old and key not in calls:
                 self._append(t, Struck(), self._slots[key])
@@ -40,9 +42,9 @@ class Minutes:
                 )
                 self._slots.setdefault(key, self._append(t, body, self._slots.get(key), call.cites))
                 self._calls[key] = call
-        self._write_remarks(story, t)
+        self._write_remarks(hypothesis, t)
         if referee:
-            self._write_questions(referee.stories, t, observation)
+            self._write_questions(referee.hypotheses, t, observation)
 
     def adopt(self, record: GameRecord) -> tuple[Call, ...]:
         """The game as it stands in the log, as calls that need no writing."""
@@ -63,24 +65,24 @@ class Minutes:
             for move in step.applied or ([step.move] if step is record.steps[0] and step.move else []):
                 calls.append(Call(key, step.at, move, step.after, step.places, cites=step.observations, ruled=ruled))
         self._calls = {call.key: call for call in calls}
-        # The rival stories are gone, so only a foul can still be settled by play.
+        # The rival hypotheses are gone, so only a foul can still be settled by play.
         fouls = {call.key for call in calls if isinstance(call.move, Shot) and call.move.foul and not call.ruled}
         self._open = {seq: doubt for seq, doubt in self._open.items() if doubt.about in fouls}
         return tuple(calls)
 
-    def _write_remarks(self, story: Story, t: float) -> None:
-        remarks = {remark.key: remark for remark in story.remarks}
+    def _write_remarks(self, hypothesis: Hypothesis, t: float) -> None:
+        remarks = {remark.key: remark for remark in hypothesis.remarks}
         for key in self._remarks.keys() - remarks.keys():
             self._append(t, Struck(), self._remarks.pop(key))
         for key, remark in remarks.items():
             if key not in self._remarks:
                 self._remarks[key] = self._append(t, Noted(self.game, remark.at, remark.text))
 
-    def _write_questions(self, stories: list[Story], t: float, observation: int | None) -> None:
-        for seq in [seq for seq, doubt in self._open.items() if is_settled(doubt, stories)]:
+    def _write_questions(self, hypotheses: list[Hypothesis], t: float, observation: int | None) -> None:
+        for seq in [seq for seq, doubt in self._open.items() if is_settled(doubt, hypotheses)]:
             self._append(t, Struck(), seq)
             del self._open[seq]
-        for doubt in doubts(stories, observation):
+        for doubt in doubts(hypotheses, observation):
             if doubt.about not in self._asked:
                 self._asked.add(doubt.about)
                 asked = Asked(self.game, doubt.at, doubt.text, self._slots[doubt.about], doubt.answers, doubt.mm)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 
@@ -17,7 +18,7 @@ from tiddlycam.model.commands import (
     SetClock,
     Undo,
 )
-from tiddlycam.model.entries import Body, Calibrated, Entry, Kind, Noted, Seen, Struck
+from tiddlycam.model.entries import Body, Calibrated, Entry, Kind, Noted, Observed, Struck
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Point
@@ -25,8 +26,8 @@ from tiddlycam.model.observation import Evidence, Observation
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import FOLDED, GameRecord, MatchRecord, Step, fold
 from tiddlycam.record.log import Log
+from tiddlycam.referee.hypothesis import Stage
 from tiddlycam.referee.referee import Referee
-from tiddlycam.referee.story import Stage
 from tiddlycam.rules import Bell, Colour, Pass, SetWinks, Shot, Start, Wink, write_move
 from tiddlycam.session.minutes import Minutes
 from tiddlycam.session.rulings import game_number, in_play, rule
@@ -44,6 +45,7 @@ class Scorer:
         self._record = fold([])
         self._stale = True
         self._table: Table | None = None
+        self._lost: Entry[Noted] | None = None
         self._referee = Referee(self.record.settings)
         self._minutes = Minutes(log, game_number(self.record))
         if self._game:
@@ -60,44 +62,44 @@ class Scorer:
 
     @property
     def phase(self) -> Phase:
-        story = self._referee.story
-        if story is None:
+        hypothesis = self._referee.best
+        if hypothesis is None:
             return Phase.LOOKING
-        if story.game.result:
+        if hypothesis.game.result:
             return Phase.OVER
-        if story.calls or story.stage is Stage.JOINING:
+        if hypothesis.calls or hypothesis.stage is Stage.JOINING:
             return Phase.PLAYING
-        return Phase.SQUIDGE_OFF if story.squidges else Phase.READY
+        return Phase.SQUIDGE_OFF if hypothesis.squidges else Phase.READY
 
     @property
     def between_games(self) -> bool:
-        story = self._referee.story
-        return story is None or not (story.calls or story.squidges)
+        hypothesis = self._referee.best
+        return hypothesis is None or not (hypothesis.calls or hypothesis.squidges)
 
     @property
     def places(self) -> dict[str, Point]:
-        story = self._referee.story
-        return story.board.places if story else {}
+        hypothesis = self._referee.best
+        return hypothesis.board.places if hypothesis else {}
 
     @property
     def put_back(self) -> dict[str, Point]:
-        story = self._referee.story
-        return {str(wink): mm for wink, mm in story.put_back.items()} if story else {}
+        hypothesis = self._referee.best
+        return {str(wink): mm for wink, mm in hypothesis.put_back.items()} if hypothesis else {}
 
     def see(self, observation: Observation, table: Table, evidence: Sequence[Evidence] = ()) -> None:
-        t, turn = observation.t, self._referee.story and self._referee.story.game.turn
+        t, turn = observation.t, self._referee.best and self._referee.best.game.turn
         with self.log.together():
             if table is not self._table:
                 self._table = table
                 self.log.append(Kind.OBSERVATION, t, Calibrated(table))
-            seq = self.log.append(Kind.OBSERVATION, t, Seen(observation)).seq
+            seq = self.log.append(Kind.OBSERVATION, t, Observed(observation)).seq
             for each in evidence:
                 self.log.add_picture(seq, each.box, _jpeg(each.before), _jpeg(each.after))
             if finished := self._referee.see(seq, observation, table):
                 self._minutes.write(finished, t)
                 self._next_game(t, self._minutes.game + bool(finished.calls))
             self._write(t, seq)
-        if self._referee.story and self._referee.story.game.turn is not turn:
+        if self._referee.best and self._referee.best.game.turn is not turn:
             self.nominated = None
 
     def tick(self, t: float) -> None:
@@ -112,6 +114,16 @@ class Scorer:
     def note(self, t: float, text: str) -> None:
         self.log.append(Kind.CALL, t, Noted(self._minutes.game, t, text))
         self._stale = True
+
+    def lose_sight(self, since: float, t: float, why: str) -> None:
+        """The camera has not been able to see the table from `since`, and still cannot at `t`."""
+        self._lost = self.log.append(Kind.CALL, t, Noted(self._minutes.game, since, why, "lost"))
+        self._stale = True
+
+    def regain_sight(self, t: float) -> None:
+        if lost := self._lost:
+            self.log.append(Kind.CALL, t, replace(lost.body, until=t), lost.seq)
+            self._lost, self._stale = None, True
 
     def obey(self, command: TableCommand, t: float, seen: int | None = None) -> None:
         if isinstance(command, Nominate):
@@ -159,21 +171,21 @@ class Scorer:
         return command
 
     def _follow(self, before: GameRecord | None, t: float) -> None:
-        """Brings the referee into line with a ruling. One that changes no move leaves it its rival stories."""
+        """Brings the referee into line with a ruling. One that changes no move leaves it its rival hypotheses."""
         record = self.record
         self._referee.settings = record.settings
         if record.games and record.games[-1].number > self._minutes.game:
             self._minutes = Minutes(self.log, record.games[-1].number)
             self._referee.begin_again()
-        story, last = self._referee.story, record.games[-1] if record.games else None
-        if last and not last.game.result and story and story.stage is Stage.JOINING and not self._game:
+        hypothesis, last = self._referee.best, record.games[-1] if record.games else None
+        if last and not last.game.result and hypothesis and hypothesis.stage is Stage.JOINING and not self._game:
             # A game that had ended before a restart is open again, and its winks are still on the table.
             self._minutes = Minutes(self.log, last.number)
             self._referee.forget()
         self._unring(t)
         game = self._game
         if game is None:
-            if story and not before and story.game.rules is record.settings.rules:
+            if hypothesis and not before and hypothesis.game.rules is record.settings.rules:
                 self._referee.keep_time(Clock(record.settings.seconds))
             else:
                 self._minutes = Minutes(self.log, self._minutes.game)
@@ -200,9 +212,9 @@ class Scorer:
         self._referee.adopt(self._minutes.adopt(game), game.game, game.clock, frozenset(winks), _struck(before, game))
 
     def _write(self, t: float, observation: int | None = None) -> None:
-        if story := self._referee.story:
+        if hypothesis := self._referee.best:
             with self.log.together():
-                self._minutes.write(story, t, self._referee, observation)
+                self._minutes.write(hypothesis, t, self._referee, observation)
         self._stale = True
 
 

@@ -17,6 +17,11 @@ class Session:
         self._knocks = 0
         self._t = self._busy_at = 0.0
 
+    @property
+    def lost(self) -> str | None:
+        """Why the table cannot be seen, if it has been found and cannot."""
+        return self.watcher.trouble if self.watcher.table else None
+
     def watch(self, frame: Frame) -> None:
         self._t = frame.t
         self._tell(self.watcher.look(frame, between_games=self.scorer.between_games))

@@ -36,6 +36,7 @@ class Status:
     nominated: Colour | None = None
     lining_up: bool = False
     troubles: tuple[str, ...] = ()  # sentences about the camera, the mat or the disk
+    lost: str | None = None  # why the referee cannot see the table that it was watching; it makes no calls meanwhile
 
 
 class Live(Protocol):

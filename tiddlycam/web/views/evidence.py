@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from tiddlycam.model.entries import Calibrated, Played, Seen
+from tiddlycam.model.entries import Calibrated, Observed, Played
 from tiddlycam.model.lens import Point
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import GameRecord, Step
@@ -46,7 +46,7 @@ def evidence_view(log: Log, game: GameRecord, step: Step) -> Json:
 
 def _heights(log: Log, observations: list[int]) -> dict[Point, float]:
     """A wink high in a pile is seen further from the camera's foot than its place on the mat."""
-    seen = log.entries(Seen, after=min(observations) - 1, until=max(observations))
+    seen = log.entries(Observed, after=min(observations) - 1, until=max(observations))
     return {disc.mm: disc.height_mm for entry in seen for disc in entry.body.observation.reading.discs}
 
 

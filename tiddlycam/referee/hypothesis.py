@@ -12,7 +12,7 @@ from tiddlycam.model.lens import Point
 from tiddlycam.referee.board import Board
 from tiddlycam.rules import Bell, Colour, Game, Move, Position, Shot, Wink
 
-Key = tuple[str, int, int]  # names the same call in rival stories, and through its revisions
+Key = tuple[str, int, int]  # names the same call in rival hypotheses, and through its revisions
 START: Key = ("start", 0, 0)
 BELL: Key = ("bell", 0, 0)
 END: Key = ("end", 0, 0)  # called when the table is cleared in the middle of a game
@@ -45,7 +45,7 @@ class Remark:
 
 
 @dataclass(frozen=True, eq=False)
-class Story:
+class Hypothesis:
     stage: Stage
     game: Game  # before the start, only its rules and position mean anything
     board: Board
@@ -75,7 +75,7 @@ class Story:
 
     @property
     def future(self) -> Hashable:
-        """Two stories with the same future will fit all later evidence equally, so only the cheaper matters."""
+        """Two hypotheses with the same future will fit all later evidence equally, so only the cheaper matters."""
         position, spots = self.game.position, self.board.spots
         # Two winks of a colour may swap names without changing anything.
         lying = frozenset((wink.colour, spot, wink in position.field) for wink, spot in spots.items())
@@ -83,7 +83,7 @@ class Story:
         potted = tuple(sorted(wink.colour for wink in position.potted))
         return self.stage, replace(self.game, position=Position()), lying, squops, potted, tuple(self.squidges.items())
 
-    def paying(self, cost: float) -> Story:
+    def paying(self, cost: float) -> Hypothesis:
         return replace(self, cost=self.cost + cost) if cost else self
 
     def playing(
@@ -94,7 +94,7 @@ class Story:
         places: dict[str, Point] | None = None,
         measures: tuple[Measure, ...] = (),
         cites: tuple[int, ...] = (),
-    ) -> Story:
+    ) -> Hypothesis:
         """Raises IllegalMove."""
         game = self.game.play(move)
         at = max(at, self.calls[-1].at + 0.001) if self.calls else at
@@ -102,12 +102,12 @@ class Story:
         call = Call(key, at, move, game, places or {}, measures, cites)
         return replace(self, game=game, clock=clock, calls=(*self.calls, call))
 
-    def retold(self, start: int, calls: Iterable[Call]) -> Story:
+    def retold(self, start: int, calls: Iterable[Call]) -> Hypothesis:
         """With `calls` in place of those from index `start` on. Raises IllegalMove."""
         kept = list(self.calls[:start])
         for call in calls:
             kept.append(replace(call, after=kept[-1].after.play(call.move)))
         return replace(self, game=kept[-1].after, calls=tuple(kept))
 
-    def remarking(self, key: Key, at: float, text: str) -> Story:
+    def remarking(self, key: Key, at: float, text: str) -> Hypothesis:
         return replace(self, remarks=(*(each for each in self.remarks if each.key != key), Remark(key, at, text)))
