@@ -44,10 +44,19 @@ def test_red_and_blue_are_never_swapped(changes):
     assert (np.argmax(shades[Colour.BLUE]), np.argmax(shades[Colour.RED])) == (0, 2)
 
 
-def test_a_missing_wink_is_named():
+def test_a_lost_wink_is_counted_as_lost():
     picture = still(stage(), opening(VENUE.kit).without(Wink(Colour.YELLOW, 4))).picture
-    with pytest.raises(Refusal, match="6 of each colour but 5 yellow"):
-        learn_set(picture, table().layout)
+    winks = learn_set(picture, table().layout)
+    assert [winks.count(colour) for colour in Colour] == [6, 6, 6, 5]
+    assert (winks.count(Colour.YELLOW, "large"), winks.large, winks.small) == (2, 2, 4)
+
+
+@pytest.mark.parametrize("colours", [("blue", "red"), ("green", "yellow"), ("blue", "green", "yellow")])
+def test_two_or_three_colours(colours):
+    made = still(stage(), opening(VENUE.kit).without(*(w for w in VENUE.kit.winks if w.colour not in colours)))
+    winks = learn_set(made.picture, table().layout)
+    assert winks.colours == colours
+    assert len(read_table(made.picture, Table(table().layout, winks)).discs) == 6 * len(colours)
 
 
 def test_an_empty_mat_is_refused():
@@ -55,9 +64,9 @@ def test_an_empty_mat_is_refused():
         learn_set(shot({}).picture, table().layout)
 
 
-def test_winks_the_colour_of_the_cloth_are_refused():
-    with pytest.raises(Refusal, match="told from the mat"):
-        learnt(mat=(40, 120, 60), paints={**VENUE.paints, Colour.GREEN: (40, 120, 60)})
+def test_two_corners_of_one_colour_are_refused():
+    with pytest.raises(Refusal, match="told from the mat and each other"):
+        learnt(paints={**VENUE.paints, Colour.GREEN: VENUE.paints[Colour.BLUE]})
 
 
 def test_a_game_in_progress_has_a_standard_set():

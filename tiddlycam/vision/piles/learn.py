@@ -41,9 +41,8 @@ from tiddlycam.vision.piles.rims import rims
 from tiddlycam.vision.piles.view import CIRCLE, View
 
 _LEAST_PX = 11
-_STANDARD_MM = 21.8, 15.85  # tournament winks run a little under their nominal 22 and 16
 _DARK_CLOTH = 1.9  # a wink is this much brighter than the mat, in some colour
-_ALIKE = "The four colours cannot all be told from the mat and each other; use a white or grey cloth."
+_ALIKE = "The colours cannot all be told from the mat and each other; use a white or grey cloth."
 _RATE = 0.06  # how far one more wink moves what has been learnt
 
 
@@ -66,21 +65,23 @@ def learn_set(image: Image, layout: Layout) -> WinkSet:
     specimens = [replace(one, shade=squeezed(one.shade, headroom)) for one in specimens]
     cornered = [one for one in specimens if _in_corner(layout.mat, one.mm)]
     occupied = len({_corner(one.mm) for one in cornered})
-    corners = _by_corner(cornered) if occupied == 4 and len(cornered) >= 0.6 * len(specimens) else None
-    if not corners and occupied > 2 and len(cornered) >= max(8, 0.9 * len(specimens)):
+    at_home = len(cornered) >= (0.6 if occupied == 4 else 0.9) * len(specimens)
+    corners = _by_corner(cornered) if occupied > 1 and at_home else None
+    if not corners and occupied > 1 and len(cornered) >= max(8, 0.9 * len(specimens)):
         raise Refusal(_ALIKE)
     groups = corners or _by_hue(specimens)
     chosen = [one for group in groups.values() for one in group]
     if not chosen:
         raise Refusal("No winks can be seen on the mat; set them out in their corners.")
     shades = {
-        colour: typical_shade([one.shade for one in group], USUAL[colour]) if group else USUAL[colour]
-        for colour, group in groups.items()
+        colour: typical_shade([one.shade for one in groups[colour]], usual) if groups.get(colour) else usual
+        for colour, usual in USUAL.items()
     }
     softness = round(float(np.median([one.softness for one in chosen])), 2)
     winks = _sized(
         WinkSet(shades, softness_px=softness, headroom=headroom), [one.diameter for one in chosen], bool(corners)
     )
+    winks = winks.with_counts(dict.fromkeys(groups, (winks.large, winks.small)))
     across = winks.small_mm * layout.lens.px_per_mm()
     if across < _LEAST_PX:
         raise Refusal(f"A small wink is {across:.0f} pixels across; it needs 14, so move the camera closer.")
@@ -172,16 +173,19 @@ def _rounded(shade: Doubles) -> Shade:
 
 
 def _by_corner(specimens: list[Specimen]) -> dict[Colour, list[Specimen]] | None:
-    """Names the four corners' colours all at once, so that an odd blue is still the bluest. None if two are alike."""
+    """Names the corners' colours all at once, so that an odd blue is still the bluest. None if two are alike."""
     groups = [[one for one in specimens if _corner(one.mm) == corner] for corner in {_corner(s.mm) for s in specimens}]
     hues = hue([np.median([one.shade for one in group], axis=0) for group in groups])
     if min(hues_apart(a, b) for a, b in itertools.combinations(hues, 2)) < 0.2:
         return None
     usual = hue([USUAL[colour] for colour in COLOURS])
-    order = min(itertools.permutations(range(4)), key=lambda order: (hues_apart(hues[list(order)], usual) ** 2).sum())
+    names = min(
+        itertools.permutations(range(len(COLOURS)), len(groups)),
+        key=lambda names: (hues_apart(hues, usual[list(names)]) ** 2).sum(),
+    )
     return {
-        colour: [one for one in groups[index] if hues_apart(hue(one.shade), hues[index]) < 0.6]
-        for colour, index in zip(COLOURS, order, strict=True)
+        COLOURS[name]: [one for one in group if hues_apart(hue(one.shade), own) < 0.6]
+        for name, group, own in zip(names, groups, hues, strict=True)
     }
 
 
@@ -198,7 +202,7 @@ def _by_hue(specimens: list[Specimen]) -> dict[Colour, list[Specimen]]:
 
 
 def _sized(winks: WinkSet, diameters: list[float], opening: bool) -> WinkSet:
-    sizes, standard = np.sort(diameters), np.array(_STANDARD_MM)
+    sizes, standard = np.sort(diameters), np.array((winks.large_mm, winks.small_mm))
     if opening and len(sizes) >= 4:
         split = min(
             range(1, len(sizes)),
@@ -210,29 +214,19 @@ def _sized(winks: WinkSet, diameters: list[float], opening: bool) -> WinkSet:
             return replace(winks, large=0, small=6, large_mm=only, small_mm=only)
     else:
         groups = [sizes[abs(sizes / usual - 1) < 0.12] for usual in standard]
-        measured = np.array([np.median([*own, usual]) for own, usual in zip(groups, standard, strict=True)])
-    if (abs(measured / standard - 1) < 0.06).all():  # shadows and blur mislead by more than standard sets vary
-        measured = 0.35 * measured + 0.65 * standard
+        measured = np.array(
+            [np.median(own) if len(own) else usual for own, usual in zip(groups, standard, strict=True)]
+        )
     return replace(winks, large_mm=round(float(measured[0]), 2), small_mm=round(float(measured[1]), 2))
 
 
 def _counted(winks: WinkSet, reading: Reading, mat: Mat) -> WinkSet:
-    """What most colours agree on. A disc too many is a squidger or the like, but one too few may be hidden."""
+    """Once play has begun, a wink may be buried or potted, so every colour is taken to be complete."""
     discs = [disc for disc in reading.discs if disc.chance > 0.5]
-    begun = any(not _in_corner(mat, disc.mm) and disc.chance > 0.9 for disc in discs)
-    counts = Counter((disc.colour, disc.size) for disc in discs)
-    large, small = (_agreed([counts[colour, size] for colour in COLOURS]) for size in ("large", "small"))
-    totals = {colour: counts[colour, "large"] + counts[colour, "small"] for colour in COLOURS}
-    short = [f"{total} {colour}" for colour, total in totals.items() if total < large + small]
-    if not begun and not all(totals.values()):
-        raise Refusal(_ALIKE)
-    if short and not begun:
-        raise Refusal(
-            f"The corners hold {large + small} of each colour but {' and '.join(short)}; "
-            "spread them out so that all can be seen."
-        )
-    return winks if short or not large + small else replace(winks, large=large, small=small)
-
-
-def _agreed(counts: list[int]) -> int:
-    return max(sorted(counts)[1:3], key=lambda count: (counts.count(count), count))
+    seen = Counter((disc.colour, disc.size) for disc in discs)
+    counted = winks.with_counts({colour: (seen[colour, "large"], seen[colour, "small"]) for colour in winks.colours})
+    if all(_in_corner(mat, disc.mm) for disc in discs if disc.chance > 0.9):
+        if len(counted.colours) < 2:
+            raise Refusal(_ALIKE)
+        return counted
+    return winks

@@ -33,4 +33,7 @@ def read_pot(crop: Image, origin: tuple[int, int], table: Table) -> dict[Colour,
     own = palette.shares(palette.tones(smooth[wall], mat))[:-1].mean(1)
     areas[(own > 0.25) & (own == own.max())] = 0
     worth = areas / (np.pi * table.winks.small_mm**2 / 4)
-    return {colour: round(float(count), 2) for colour, count in zip(COLOURS, worth, strict=True)}
+    return {
+        colour: round(float(count), 2) * (colour in table.winks.colours)
+        for colour, count in zip(COLOURS, worth, strict=True)
+    }

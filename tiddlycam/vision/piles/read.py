@@ -49,7 +49,7 @@ def read_view(view: View, winks: WinkSet, known: Reading = _NOTHING, ignore: Mas
 
 def searches(view: View, winks: WinkSet, known: Reading, ignore: Mask | None, give: float = 0.04) -> list[Search]:
     """One finished search for each group of winks. `give` is how far a radius may be from its size's."""
-    kinds = Kinds(palette_of(winks), tuple(winks.diameter(size) / 2 for size in sizes_of(winks)), give)
+    kinds = Kinds(palette_of(winks), tuple(winks.diameter(size) / 2 for size in winks.sizes), give)
     heights = [disc.height_mm for disc in known.discs]
     expected = view.to_px_each(np.array([disc.mm for disc in known.discs]).reshape(-1, 2), np.array(heights))
     hidden = view.hidden(ignore)
@@ -60,20 +60,15 @@ def searches(view: View, winks: WinkSet, known: Reading, ignore: Mask | None, gi
         search = Search(without_clutter(patch, kinds.palette, max(kinds.radii)), kinds, above)
         if 0 < len(search.patch.samples.x) * patch.samples.area < _LARGEST_MM2:
             budget = _TRIALS - sum(earlier.trials for earlier in done)
-            search.run(_known_rows(patch, kinds, sizes_of(winks), known, expected), budget)
+            search.run(_known_rows(patch, kinds, winks.sizes, known, expected), budget)
             done.append(search)
     return done
 
 
 def summed_up(found: list[Search], view: View, winks: WinkSet, known: Reading) -> Reading:
-    setting = Setting(winks, sizes_of(winks), known, view.locate)
+    setting = Setting(winks, winks.sizes, known, view.locate)
     reading = joined(verdict(search, setting) for search in found)
     return only(reading, [index for index, disc in enumerate(reading.discs) if _has_room(disc, view, winks)])
-
-
-def sizes_of(winks: WinkSet) -> tuple[Size, ...]:
-    counts: dict[Size, int] = {"large": winks.large, "small": winks.small}
-    return tuple(size for size, count in counts.items() if count)
 
 
 def joined(readings: Iterable[Reading]) -> Reading:
@@ -103,7 +98,7 @@ def within_set(reading: Reading, winks: WinkSet) -> Reading:
     kept = []
     for index, disc in sorted(enumerate(reading.discs), key=lambda item: -item[1].chance * (0.5 + item[1].visible)):
         counts[disc.colour, disc.size] += 1
-        if counts[disc.colour, disc.size] <= (winks.large if disc.size == "large" else winks.small):
+        if counts[disc.colour, disc.size] <= winks.count(disc.colour, disc.size):
             kept.append(index)
     return only(reading, sorted(kept))
 
