@@ -21,6 +21,7 @@ FORMAT = "tiddlycam table"
 VERSION = 1
 MOST_BYTES = 1_000_000
 TABLE = TypeAdapter(Table)
+_MOST_OF_A_COLOUR = 50
 
 
 def save(table: Table, path: Path) -> None:
@@ -91,7 +92,9 @@ def _checks(table: Table) -> Iterator[tuple[str, bool]]:
     in_view = (np.abs(lens.to_px(mat.corners) / lens.size - 0.5) < 1).all()
     yield "homography", bool(abs(np.sign(depths).sum()) == 4 and in_view and 0.1 < lens.px_per_mm() < 50)
     yield "wink size", 4 <= winks.small_mm <= winks.large_mm <= 80 and 0 < winks.thickness_mm <= 10
-    yield "number of winks", min(winks.large, winks.small) >= 0 and 1 <= winks.large + winks.small <= 50
+    counts = [(winks.large, winks.small), *winks.uneven.values()]
+    yield "number of winks", all(min(pair) >= 0 and sum(pair) <= _MOST_OF_A_COLOUR for pair in counts)
+    yield "number of winks", winks.large + winks.small >= 1 and bool(winks.colours)
     yield "softness", 0 < winks.softness_px < 20
     yield "set of colours", set(winks.shades) == set(Colour)
 

@@ -15,15 +15,26 @@ from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.vision.layout import find_layout, find_pot, follow
 from tiddlycam.vision.layout.edges import straight_corners, through
-from tiddlycam.vision.layout.find import BY_HAND
+from tiddlycam.vision.layout.find import BY_HAND, recognise
 from tiddlycam.vision.layout.scale import length_by_pot, likeliest_length, resized, with_true_pot
 from tiddlycam.vision.piles import learn_set
 
 LONGEST_MM = 1910.0  # a full-size mat, and the error of measuring it by its winks
 
 
-def calibrate(image: Image, corners_px: Sequence[Point] | None = None, mat_mm: Point | None = None) -> Table:
-    """From the opening position or a game in progress. The options are those of `find_layout`."""
+def calibrate(
+    image: Image,
+    corners_px: Sequence[Point] | None = None,
+    mat_mm: Point | None = None,
+    remembered: Sequence[Table] = (),
+) -> Table:
+    """From the opening position or a game in progress. `corners_px` and `mat_mm` are as for `find_layout`.
+
+    If the picture shows one of the `remembered` tables, what the players said about that one is kept.
+    """
+    for table in remembered if corners_px is None else ():
+        if layout := recognise(table.layout, image):
+            return replace(table, layout=layout).relearnt(learn_set(image, layout))
     layout = find_layout(image, corners_px, mat_mm)
     winks = learn_set(image, layout)
     if mat_mm:

@@ -95,6 +95,21 @@ def follow(layout: Layout, image: Image) -> Layout:
     return replace(layout, lens=placed(fit.lens, mat, focal_length(lens)))
 
 
+def recognise(layout: Layout, image: Image) -> Layout | None:
+    """A layout from another day, if the camera and the mat are much where they were then."""
+    lens, mat = layout.lens, layout.mat
+    if lens.size != (image.shape[1], image.shape[0]):
+        return None
+    if not layout.by_hand:
+        reaches = _reaches(lens.size)
+        fit = fit_edges(image, lens, mat, (2 * reaches[0], *reaches), bend=False)
+        if not _holds(fit):
+            return None
+        layout = replace(layout, lens=placed(fit.lens, mat, focal_length(lens)))
+    pot = find_pot(image, (0, 0), layout)
+    return replace(layout, pot=pot) if pot else None
+
+
 def require_detail(layout: Layout, small_mm: float) -> None:
     across = small_mm * layout.lens.px_per_mm()
     # Readings worsen gradually, so a camera just short of the mark is not turned away.
