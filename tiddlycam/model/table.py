@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from tiddlycam.model.errors import Refusal
 from tiddlycam.model.layout import Layout
 from tiddlycam.model.wink_set import WinkSet
+from tiddlycam.rules.position import MOST_WINKS
 from tiddlycam.rules.winks import COLOURS, Colour
 
 Counts = dict[Colour, tuple[int, int]]  # large and small winks
@@ -30,3 +32,14 @@ class Table:
 
 def counts_of(winks: WinkSet) -> Counts:
     return {colour: (winks.count(colour, "large"), winks.count(colour, "small")) for colour in COLOURS}
+
+
+def recounted(table: Table | None, counts: Counts) -> WinkSet:
+    """The table's set with the counts that the players give."""
+    if table is None:
+        raise Refusal("The winks can be counted once the mat has been found.")
+    if not all(min(pair) >= 0 and sum(pair) <= MOST_WINKS for pair in counts.values()):
+        raise Refusal(f"A colour can have from 0 to {MOST_WINKS} winks.")
+    if sum(map(any, counts.values())) < 2:
+        raise Refusal("A game needs winks of at least two colours.")
+    return table.winks.with_counts(counts)
