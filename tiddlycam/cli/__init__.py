@@ -8,6 +8,8 @@ def main() -> None:
     # The arrays are small, so these libraries' own threads only spin, and take cores from decoding and the pages.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
+    # Windows takes minutes to open some webcams otherwise. OpenCV reads its environment as it is imported.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     from tiddlycam.cli.app import run
     from tiddlycam.model.errors import Refusal
 
