@@ -1,4 +1,7 @@
-"""What users' programs and scripts rely on. Lines may be added to public_surface.txt, but never changed or removed."""
+"""What users' programs and scripts rely on. Lines may be added to public_surface.txt, but never changed or removed.
+
+A call may gain parameters that have defaults, after those that it had, and a union may gain members.
+"""
 
 import ast
 import enum
@@ -19,11 +22,15 @@ ROOT = Path(__file__).parents[1]
 PROMISED = Path(__file__).with_name("public_surface.txt").read_text(encoding="utf-8").splitlines()
 
 
+def _is_public(parameter):
+    return parameter.name != "self" and not parameter.name.startswith("_")
+
+
 def parameters(function):
     """Without annotations, which each version of Python prints in its own way."""
     signature = inspect.signature(function)
-    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
-    return str(inspect.Signature(bare))
+    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if _is_public(each)]
+    return str(inspect.Signature(bare)).replace(repr(rules.Variant()), "Variant()")
 
 
 def library():
@@ -66,12 +73,21 @@ def command_line():
             yield " ".join(["tiddlycam", name, *words, *[f"({default})"] * bool(default)])
 
 
-def test_the_library_is_as_promised():
-    assert list(library()) == [line for line in PROMISED if line.startswith("rules.")]
+def honours(line, promise):
+    if " | " in promise:
+        return set(promise.split()) <= set(line.split())
+    if promise.endswith(")") and line.startswith(promise[:-1] + ", "):
+        return "=" in line[len(promise) :].split(",")[0]
+    return line == promise
 
 
-def test_the_commands_are_as_promised():
-    assert list(command_line()) == [line for line in PROMISED if line.startswith("tiddlycam ")]
+def test_every_promise_is_kept():
+    surface = [*library(), *command_line()]
+    assert [promise for promise in PROMISED if not any(honours(line, promise) for line in surface)] == []
+
+
+def test_the_library_offers_nothing_by_accident():
+    assert [line for line in library() if line not in PROMISED] == []
 
 
 def test_help_loads_nothing_heavy():

@@ -1,6 +1,7 @@
 """Games for tests: written out, or drawn at random."""
 
 import random
+from fractions import Fraction
 
 from tiddlycam.rules import (
     Bell,
@@ -12,11 +13,13 @@ from tiddlycam.rules import (
     IllegalMove,
     Pass,
     Rules,
+    SetResult,
     SetRound,
     SetTurn,
     SetWinks,
     Shot,
     Transcript,
+    Variant,
     read_move,
     read_transcripts,
 )
@@ -49,6 +52,8 @@ def any_move(chance, game):
         SetRound(chance.randrange(6)): 0.3,
         Bell(): 1.5,
         End(): 0.2,
+        SetResult((Fraction(14, 3), Fraction(7, 3))): 0.1,
+        SetResult(winner=colour): 0.1,
     }
     return chance.choices(list(moves), list(moves.values()))[0]
 
@@ -60,11 +65,24 @@ def _any_change(chance, game, wink):
     return Change(wink, chance.choices(list(Fate), (10, 2, 2, 0.3))[0])
 
 
+def _any_variant(chance):
+    return Variant(
+        tuple(chance.sample(list(Colour), chance.choice((2, 3, 4, 4, 4)))),
+        {chance.choice(list(Colour)): chance.randint(1, 4)},
+        chance.choice((None, True, False)),
+        {chance.choice(list(Colour)): chance.randint(1, 3)},
+        tuple(chance.sample(list(Colour), chance.randint(0, 2))),
+        chance.random() < 0.5,
+        chance.random() < 0.5,
+    )
+
+
 def random_game(seed):
     """A finished one. Few winks make squop-ups and pot-outs common."""
     chance = random.Random(seed)
     rules = Rules.FAMILY if seed % 5 == 0 else Rules.TOURNAMENT
-    game = opening = Game.start(chance.choice(list(Colour)), rules, chance.choice((1, 2, 2, 3, 6)))
+    variant = _any_variant(chance) if seed % 3 == 0 else Variant()
+    game = opening = Game.start(chance.choice(variant.colours), rules, chance.choice((1, 2, 2, 3, 6)), variant)
     moves = []
     while not game.result:
         move = any_move(chance, game)

@@ -15,6 +15,10 @@ LINES = [
     "round 3",
     "time",
     "end",
+    "result 5½-1½",
+    "result 6*-1*",
+    "result red wins",
+    "result draw",
 ]
 
 
@@ -39,6 +43,8 @@ def test_case_spacing_and_comments_do_not_matter(typed):
         ("red: R1", "after R1 goes"),
         ("red: R1 on", "after R1 goes"),
         ("red: R1 flat R2 flat", "commas"),
+        ("red: R1 on Y1 and G1 and G2 potted", "put a comma"),
+        ("red: R1 potted and G1", "after G1 goes"),
         ("red:", "no wink"),
         ("red!: pass", "cannot be a foul"),
         ("round " + "9" * 5000, "small whole number"),
@@ -47,6 +53,37 @@ def test_case_spacing_and_comments_do_not_matter(typed):
 def test_a_malformed_line_is_refused_with_the_reason(line, reason):
     with pytest.raises(MalformedLine, match=reason):
         read_move(line)
+
+
+@pytest.mark.parametrize(
+    ("typed", "line"),
+    [
+        ("Start: Blue.", "start blue"),
+        ("1. Blue starts", "start blue"),
+        ("12) red: R1 potted.", "red: R1 pot"),
+        ("• Red: R1 on Y1 and R3", "red: R1 on R3 Y1"),
+        ("- red: R1 on Y1 & R3, and Y1 flat", "red: R1 on R3 Y1, Y1 flat"),
+        ("3\tred: R1 on Y1 and G2 in the pot", "red: R1 on Y1, G2 pot"),
+        ("red: R1 and R2 potted; G1 off", "red: R1 pot, R2 pot, G1 off"),
+        ("red: R1 flat. G1 off.", "red: R1 flat, G1 off"),
+        ("* Green: passes", "green: pass"),
+        ("Round: 3.", "round 3"),
+        ("Time.", "time"),
+    ],
+)
+def test_a_line_as_people_type_it(typed, line):
+    assert write_move(read_move(typed)) == line
+
+
+@pytest.mark.parametrize("title", ["Club night, 3 March", "Round 3 of the cup", "Winks at the Crown", "Final: A v B"])
+def test_titles_and_captions_are_passed_over(title):
+    text = f"{title}\n=====\nFamily rules\nGame 1\n1. start red\n2. red: R1 pot\n\nGame 2:\nstart blue"
+    assert read_transcripts(text) == read_transcripts("rules family\nstart red\nred: R1 pot\nstart blue")
+
+
+def test_a_slip_during_a_game_is_not_taken_for_a_title():
+    with pytest.raises(MalformedLine, match="line 2"):
+        read_transcripts("start red\ntiem")
 
 
 def test_a_refusal_counts_blank_lines_and_comments():

@@ -3,12 +3,26 @@
 from tiddlycam.rules.errors import IllegalMove, MalformedLine
 from tiddlycam.rules.game import Game, Rules, SquopUp, time_limit
 from tiddlycam.rules.match import Match
-from tiddlycam.rules.moves import Bell, Change, End, Fate, Move, Pass, SetRound, SetTurn, SetWinks, Shot, Start
+from tiddlycam.rules.moves import (
+    Bell,
+    Change,
+    End,
+    Fate,
+    Move,
+    Pass,
+    SetResult,
+    SetRound,
+    SetTurn,
+    SetWinks,
+    Shot,
+    Start,
+)
 from tiddlycam.rules.notation import read_move, write_move
 from tiddlycam.rules.position import Position
 from tiddlycam.rules.scoring import Ending, Result, score_text
 from tiddlycam.rules.squidge_off import squidge_off
 from tiddlycam.rules.transcript import Transcript, read_transcripts, write_transcripts
+from tiddlycam.rules.variant import Variant
 from tiddlycam.rules.winks import Colour, Side, Wink
 
 __all__ = [
@@ -27,6 +41,7 @@ __all__ = [
     "Position",
     "Result",
     "Rules",
+    "SetResult",
     "SetRound",
     "SetTurn",
     "SetWinks",
@@ -35,6 +50,7 @@ __all__ = [
     "SquopUp",
     "Start",
     "Transcript",
+    "Variant",
     "Wink",
     "read_move",
     "read_transcripts",

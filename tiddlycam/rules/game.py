@@ -2,13 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from tiddlycam.rules.errors import IllegalMove
-from tiddlycam.rules.moves import Bell, Change, End, Fate, Move, Pass, SetRound, SetTurn, SetWinks, Shot, Start
+from tiddlycam.rules.moves import (
+    Bell,
+    Change,
+    End,
+    Fate,
+    Move,
+    Pass,
+    SetResult,
+    SetRound,
+    SetTurn,
+    SetWinks,
+    Shot,
+    Start,
+)
 from tiddlycam.rules.position import MOST_WINKS, Position
-from tiddlycam.rules.scoring import Ending, Result, by_finishing, by_most_potted, by_tiddlies
+from tiddlycam.rules.scoring import (
+    PLACES,
+    Ending,
+    Result,
+    by_fewest_left,
+    by_finishing,
+    by_points,
+    by_tiddlies,
+    score_text,
+)
+from tiddlycam.rules.variant import USUAL_GAME, Variant, in_force
 from tiddlycam.rules.winks import COLOURS, Colour, Side, Wink
 
 LAST_ROUND = 5
@@ -46,16 +69,36 @@ class Game:
     nominated: Colour | None = None
     finished: tuple[frozenset[Colour], ...] = ()  # the colours that potted out, shot by shot
     result: Result | None = None
+    variant: Variant = USUAL_GAME
+    _just_played: Colour | None = field(default=None, compare=False, repr=False)  # the colour of the last shot or pass
+    _waiting: tuple[Colour, bool] | None = field(default=None, repr=False)  # `turn` and `nominating`, put off by a foul
 
     @classmethod
-    def start(cls, starter: Colour, rules: Rules = Rules.TOURNAMENT, winks: int = 6) -> Game:
+    def start(
+        cls, starter: Colour, rules: Rules = Rules.TOURNAMENT, winks: int = 6, variant: Variant = USUAL_GAME
+    ) -> Game:
+        """Points need four colours, so fewer always play by family rules."""
         if not 1 <= winks <= MOST_WINKS:
             raise IllegalMove(f"a colour has from 1 to {MOST_WINKS} winks")
-        return cls(Rules(rules), Colour(starter), Position(winks), Colour(starter))
+        rules = Rules(rules) if len(variant.colours) == len(COLOURS) else Rules.FAMILY
+        variant = in_force(variant, winks, family=rules is Rules.FAMILY)
+        counts = tuple(variant.winks.get(colour, winks) * (colour in variant.colours) for colour in COLOURS)
+        position = Position(winks, counts=() if set(counts) == {winks} else counts)
+        game = cls(rules, Colour(starter), position, None, variant=variant)
+        return game._begin(game._in_play(game.starter))
 
     @property
     def tiddlies(self) -> dict[Colour, int]:
-        return {colour: self.position.tiddlies(colour) for colour in COLOURS}
+        position = self.position
+        tiddlies = {colour: position.tiddlies(colour) for colour in COLOURS}
+        if self.variant.unplayed_tiddlies:
+            for wink in self._unplayed() - position.squopped:
+                tiddlies[wink.colour] += 1
+        return tiddlies
+
+    def to_pot(self, colour: Colour) -> int:
+        """How many winks in the pot finish a colour: all that it has, but for a head start."""
+        return self.variant.to_pot.get(colour) or len(self.position.winks(colour))
 
     @property
     def must_free(self) -> bool:
@@ -74,12 +117,13 @@ class Game:
     def standing(self, ended: Ending = Ending.AGREED) -> Result:
         """The result if the game ended now."""
         if self.rules is Rules.FAMILY:
-            potted = {colour: sum(wink.colour is colour for wink in self.position.potted) for colour in COLOURS}
-            return by_most_potted(potted, ended)
+            return by_fewest_left(self._left_to_pot(), self.variant.teams, ended)
         return by_finishing(self.finished, ended) if self.finished else by_tiddlies(self.tiddlies, ended)
 
     def play(self, move: Move) -> Game:
         """Raises IllegalMove, with the reason, if the move cannot be made."""
+        if isinstance(move, SetResult):
+            return replace(self._over(Ending.AGREED), result=self._declared(move))
         if self.turn is None:
             if isinstance(move, Bell) and self.finished:
                 return self
@@ -88,7 +132,7 @@ class Game:
             case Start():
                 raise IllegalMove("the game has already started")
             case Shot():
-                return (self._jump_to(move.colour) if move.foul else self)._shoot(move)
+                return (self._out_of_turn(self._in_play(move.colour)) if move.foul else self)._shoot(move)
             case Pass():
                 return self._claim(move.colour, move.nominated)._after_shot(0, went_off=False)
             case Bell():
@@ -98,7 +142,8 @@ class Game:
                     raise IllegalMove(f"rounds run from 0 to {LAST_ROUND}")
                 return self._in_round(move.round)
             case SetTurn():
-                return replace(self, forfeits=self.forfeits - {move.colour})._begin(move.colour)._settled()
+                game = replace(self, forfeits=self.forfeits - {move.colour}, _just_played=None, _waiting=None)
+                return game._begin(self._in_play(move.colour))._settled()
             case SetWinks(changes=()):
                 raise IllegalMove("no wink is named")
             case SetWinks():
@@ -107,10 +152,36 @@ class Game:
             case End():
                 return self._over(Ending.AGREED)
 
+    def _in_play(self, colour: Colour) -> Colour:
+        if colour not in self.variant.colours:
+            raise IllegalMove(f"{colour} is not in this game")
+        return colour
+
+    def _unplayed(self) -> frozenset[Wink]:
+        return frozenset(self.position.winks()) - self.position.field - self.position.potted
+
+    def _left_to_pot(self) -> dict[Colour, int]:
+        return {colour: max(self.to_pot(colour) - self.position.in_pot(colour), 0) for colour in self.variant.colours}
+
+    def _declared(self, move: SetResult) -> Result:
+        teams, winner = self.variant.teams, move.winner
+        if move.points:
+            if min(move.points) < 0 or sum(move.points) != sum(PLACES):
+                raise IllegalMove(f"the points of a game total {sum(PLACES)}, and {score_text(*move.points)} does not")
+            result = by_points(move.points, starred=move.starred)
+            if self.rules is Rules.TOURNAMENT:
+                return result
+            if [team[0].side for team in teams] != list(Side):
+                raise IllegalMove('each colour plays for itself, so name the winner, as in "result red wins"')
+            winner = next((team[0] for team in teams if team[0].side is result.winner), None)
+        elif self.rules is Rules.TOURNAMENT:
+            raise IllegalMove('a tournament game ends with points, as in "result 5-2"')
+        winner = winner and self._in_play(winner)
+        return by_fewest_left({colour: colour is not winner for colour in self.variant.colours}, teams, Ending.AGREED)
+
     def _over(self, ended: Ending) -> Game:
-        return replace(
-            self, turn=None, shots_due=0, squop_up=None, nominating=False, nominated=None, result=self.standing(ended)
-        )
+        game = replace(self, turn=None, shots_due=0, squop_up=None, nominating=False, nominated=None, _waiting=None)
+        return replace(game, result=self.standing(ended))
 
     def _in_round(self, number: int) -> Game:
         if self.rules is Rules.FAMILY:
@@ -134,13 +205,24 @@ class Game:
             raise IllegalMove(f"{nominated} has no playable wink")
         return replace(self, nominated=nominated)
 
+    def _out_of_turn(self, colour: Colour) -> Game:
+        """A colour that plays again by mistake jumps nobody: the turn that was due waits for it."""
+        assert self.turn
+        if colour is self.turn or colour is not self._just_played:
+            return self._jump_to(colour)
+        waiting = self.turn, self.nominating
+        return replace(self, turn=colour, shots_due=1, nominating=False, nominated=None, _waiting=waiting)
+
     def _jump_to(self, colour: Colour) -> Game:
         """Passes every turn up to `colour`, which then plays even if it would have been skipped."""
         game = self
         while game.turn is not colour:
             if game.turn is None:
                 raise IllegalMove(f"the game ends before {colour}'s turn")
-            game = game._skip() if game._is_skipped() else game._end_turn(failed=game._fails_to_free())
+            to_partner = game.variant.after(game.turn) is colour and colour.side is game.turn.side
+            game = (
+                game._skip() if game._is_skipped() else game._end_turn(failed=game._fails_to_free() and not to_partner)
+            )
         return replace(game, forfeits=game.forfeits - {colour})
 
     def _shoot(self, shot: Shot) -> Game:
@@ -175,7 +257,7 @@ class Game:
         if self.rules is Rules.FAMILY:
             back = {c.wink for c in changes if c.fate is Fate.OFF and c.wink not in self.position.field}
             position = replace(position, field=position.field - back)
-        out = frozenset(colour for colour in COLOURS if position.is_potted_out(colour))
+        out = frozenset(colour for colour in self.variant.colours if position.in_pot(colour) >= self.to_pot(colour))
         if out:
             # A correction may take a wink out of the pot again.
             finished = (*(colours & out for colours in self.finished), out.difference(*self.finished))
@@ -192,14 +274,16 @@ class Game:
         return game
 
     def _fails_to_free(self) -> bool:
-        return self.squop_up is not None and self.must_free and not self._can_play(self.squop_up.side)
+        if self.squop_up is None or self._waiting:
+            return False
+        return self.must_free and not self._can_play(self.squop_up.side)
 
     def _after_shot(self, earned: int, *, went_off: bool) -> Game:
         assert self.turn
         failed = self._fails_to_free()
         due = 0 if failed else self.shots_due - 1 + earned
         forfeits = self.forfeits | {self.turn} if went_off and not due else self.forfeits
-        game = replace(self, shots_due=max(due - went_off, 0), forfeits=forfeits)
+        game = replace(self, shots_due=max(due - went_off, 0), forfeits=forfeits, _just_played=self.turn)
         return game if game.shots_due and game._has_wink() else game._end_turn(failed=failed)._settled()
 
     def _has_wink(self) -> bool:
@@ -220,13 +304,20 @@ class Game:
 
     def _end_turn(self, *, failed: bool) -> Game:
         assert self.turn
+        if self._waiting:
+            colour, nominating = self._waiting
+            squop_up = self.squop_up or (None if nominating else self._squop_up_after_turn())
+            return replace(self, squop_up=squop_up, _waiting=None)._begin(colour, nominating=nominating)
         number = self.round
         if number is not None and self.turn is self.starter:
             if number == LAST_ROUND:
                 return self._over(Ending.ROUNDS)
             number += 1
         game = replace(self, round=number, squop_up=None if failed else self._squop_up_after_turn())
-        return game._begin(self.turn.next, nominating=failed)
+        following = self.variant.after(self.turn)
+        if failed and following.side is self.turn.side:  # partners in neighbouring corners: an opponent nominates
+            return replace(game, turn=following, forfeits=game.forfeits - {following})._end_turn(failed=True)
+        return game._begin(following, nominating=failed)
 
     def _squop_up_after_turn(self) -> SquopUp | None:
         assert self.turn
@@ -236,7 +327,8 @@ class Game:
         if self.rules is Rules.TOURNAMENT and not self.finished:
             for side in Side:
                 if not self._can_play(side):
-                    loose = self.position.field - self.position.squopped - self.position.squopping
+                    counted = self.position.field | (self._unplayed() if self.variant.unplayed_free_turns else set())
+                    loose = counted - self.position.squopped - self.position.squopping
                     return SquopUp(side, sum(wink.colour.side is not side for wink in loose))
         return None
 
@@ -244,4 +336,5 @@ class Game:
         squop_up = self.squop_up
         if squop_up and colour.side is squop_up.side and colour not in self.forfeits and self.playable(colour):
             squop_up = None
-        return replace(self, turn=colour, shots_due=1, squop_up=squop_up, nominating=nominating, nominated=None)
+        shots = 2 if colour in self.variant.two_shots else 1
+        return replace(self, turn=colour, shots_due=shots, squop_up=squop_up, nominating=nominating, nominated=None)

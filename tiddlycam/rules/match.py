@@ -10,6 +10,7 @@ from tiddlycam.rules.scoring import PLACES, Result
 from tiddlycam.rules.winks import Colour, Side
 
 Lineup = Mapping[Colour, str]  # who plays each colour; a lone player has both of a side's
+Handicaps = Mapping[str, Fraction]
 
 
 @dataclass(frozen=True)
@@ -17,28 +18,31 @@ class Match:
     """`length` is the number of games, or None for an open-ended match."""
 
     length: int | None = None
-    handicaps: Mapping[str, Fraction] = field(default_factory=dict)
+    handicaps: Handicaps = field(default_factory=dict)
     games: tuple[tuple[Lineup, Result], ...] = ()
+    _own_handicaps: Mapping[int, Handicaps] = field(default_factory=dict, repr=False)  # by the game's index
 
-    def add(self, lineup: Lineup, result: Result) -> Match:
-        return replace(self, games=(*self.games, (dict(lineup), result)))
+    def add(self, lineup: Lineup, result: Result, handicaps: Handicaps | None = None) -> Match:
+        """`handicaps` are this game's own, in place of the match's."""
+        own = self._own_handicaps if handicaps is None else {**self._own_handicaps, len(self.games): dict(handicaps)}
+        return replace(self, games=(*self.games, (dict(lineup), result)), _own_handicaps=own)
 
     def allowance(self, lineup: Lineup, side: Side) -> Fraction:
-        """The points that handicaps move to `side` in each game."""
-        own, other = (
-            sum(Fraction(self.handicaps.get(lineup[colour], 0)) for colour in each.colours)
-            for each in (side, side.opponents)
-        )
-        return Fraction(other - own) / 4
+        """The points that the match's handicaps move to `side` in each game."""
+        return _allowance(self.handicaps, lineup, side)
 
     def points(self, *, raw: bool = False) -> dict[str, Fraction]:
         """Each player's total. Partners each get their side's points; `raw` leaves handicaps out."""
         totals: dict[str, Fraction] = {}
-        for lineup, result in self.games:
-            for side in Side:
-                points = result.points_of(side) + (self.allowance(lineup, side) if result.points and not raw else 0)
-                for player in dict.fromkeys(lineup[colour] for colour in side.colours):
-                    totals[player] = totals.get(player, Fraction()) + points
+        for index, (lineup, result) in enumerate(self.games):
+            won: dict[str, Fraction] = {}
+            for colour in (colour for side in Side for colour in side.colours if colour in lineup):
+                points = result.points_for(colour)
+                if result.points and not raw:
+                    points += _allowance(self._own_handicaps.get(index, self.handicaps), lineup, colour.side)
+                won[lineup[colour]] = max(points, won.get(lineup[colour], points))
+            for player, points in won.items():
+                totals[player] = totals.get(player, Fraction()) + points
         return totals
 
     @property
@@ -49,9 +53,19 @@ class Match:
         left = self.length - len(self.games)
         lineup, result = self.games[-1]
         totals = self.points()
+        if result.first:
+            best, *rest = sorted(totals.values(), reverse=True)
+            return left <= 0 or best - max(rest, default=best) > left
         for side in Side:
             lead = min(totals[lineup[c]] for c in side.colours) - max(totals[lineup[c]] for c in side.opponents.colours)
             swing = sum(PLACES) - 2 * self.allowance(lineup, side) if result.points else 1
             if lead > left * swing:
                 return True
         return left <= 0
+
+
+def _allowance(handicaps: Handicaps, lineup: Lineup, side: Side) -> Fraction:
+    own, other = (
+        sum(Fraction(handicaps.get(lineup[colour], 0)) for colour in each.colours) for each in (side, side.opponents)
+    )
+    return Fraction(other - own) / 4

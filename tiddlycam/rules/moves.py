@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 
 from tiddlycam.rules.winks import Colour, Wink
 
@@ -75,4 +76,16 @@ class End:
     """The players stop, and the game is scored as it stands."""
 
 
-Move = Start | Shot | Pass | Bell | SetWinks | SetTurn | SetRound | End
+@dataclass(frozen=True)
+class SetResult:
+    """A result typed in, conceded or awarded. It ends the game, or replaces the result of one that is over.
+
+    `points` are blue and red's, then green and yellow's. A family game takes a `winner` instead, or neither for a draw.
+    """
+
+    points: tuple[Fraction, Fraction] | None = None
+    starred: bool = False
+    winner: Colour | None = None
+
+
+Move = Start | Shot | Pass | Bell | SetWinks | SetTurn | SetRound | End | SetResult

@@ -26,10 +26,11 @@ class Position:
     field: frozenset[Wink] = frozenset()
     potted: frozenset[Wink] = frozenset()
     squops: frozenset[tuple[Wink, Wink]] = frozenset()
+    counts: tuple[int, ...] = ()  # of blue, green, red and yellow, unless each has `per_colour`
 
     def winks(self, colour: Colour | None = None) -> tuple[Wink, ...]:
         if colour:
-            return _winks(colour, self.per_colour)
+            return _winks(colour, self.counts[COLOURS.index(colour)] if self.counts else self.per_colour)
         return tuple(wink for each in COLOURS for wink in self.winks(each))
 
     @cached_property
@@ -56,8 +57,12 @@ class Position:
             for wink in self.winks(colour)
         )
 
+    def in_pot(self, colour: Colour) -> int:
+        return sum(wink.colour is colour for wink in self.potted)
+
     def is_potted_out(self, colour: Colour) -> bool:
-        return self.potted.issuperset(self.winks(colour))
+        winks = self.winks(colour)
+        return bool(winks) and self.potted.issuperset(winks)
 
     def parted(self) -> Position:
         """With every pile taken apart, as after a pot-out."""
@@ -80,7 +85,7 @@ class Position:
                     raise IllegalMove(f"{change.wink} cannot lie on {lower}, which is in the pot")
                 if (lower, change.wink) in squops and lower not in lifted:
                     raise IllegalMove(f"{change.wink} and {lower} cannot each lie on the other")
-        return Position(self.per_colour, field, potted, frozenset(squops))
+        return Position(self.per_colour, field, potted, frozenset(squops), self.counts)
 
     def _check_names(self, changes: tuple[Change, ...]) -> None:
         seen = set()
@@ -91,5 +96,7 @@ class Position:
             if change.on and change.fate is not Fate.FIELD:
                 raise IllegalMove(f"{change.wink} must be in the field to lie on another wink")
             for wink in (change.wink, *change.on):
-                if not 1 <= wink.number <= self.per_colour:
-                    raise IllegalMove(f"there is no {wink}: each colour has {self.per_colour} winks")
+                count = len(self.winks(wink.colour))
+                if not 1 <= wink.number <= count:
+                    whose = wink.colour if self.counts else "each colour"
+                    raise IllegalMove(f"there is no {wink}: {whose} has {count or 'no'} winks")
