@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from tiddlycam.model.entries import Body, Calibrated, Entry, Filmed, Kind, Observed
+from tiddlycam.model.entries import Body, Calibrated, Entry, Filmed, Kind, Observed, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.table import Table
@@ -61,7 +61,7 @@ def save(log: Log, path: Path, *, video: bool = True) -> None:
         videos[len(entries)] = segment.path
     names = {seq: _video_name(seq, entries[seq - 1].body.path) for seq in videos}
     entries = [replace(e, body=replace(e.body, path=names[e.seq])) if e.seq in names else e for e in entries]
-    pictures = [picture for e in entries if isinstance(e.body, Observed) for picture in log.pictures(e.seq)]
+    pictures = [picture for e in entries if isinstance(e.body, Observed | Played) for picture in log.pictures(e.seq)]
     about = {
         "began": log.began.isoformat(),
         "entries": len(entries),
@@ -85,7 +85,7 @@ def load(library: Library, path: Path) -> str:
         except ValidationError as fault:
             raise packed.damaged(f"its {fault.errors()[0]['loc'][0]} cannot be read") from None
         entries = _entries(packed, about.entries)
-        seen = {entry.seq for entry in entries if isinstance(entry.body, Observed)}
+        seen = {entry.seq for entry in entries if isinstance(entry.body, Observed | Played)}
         if not all(each.observation in seen and all(0 <= n < 10**5 for n in each.box) for each in about.pictures):
             raise packed.damaged("a picture belongs nowhere")
         videos = {e.body.path for e in entries if isinstance(e.body, Filmed)}.intersection(packed.sizes)
