@@ -19,12 +19,18 @@ def nmcli(state, words):
     while words[0].startswith("--"):
         words = words[1 if words[0] == "--terse" else 2 :]
     profiles, active = state["profiles"], state["active"]
+    uuids = {name: profile.get("uuid", f"uuid-{name}") for name, profile in profiles.items()}
+    if words[2:3] == ["uuid"]:
+        words[2:4] = "id", next((name for name in uuids if uuids[name] == words[3]), "")
     match words:
         case ["device", "status"]:
             radio = state.get("radio") or ("connected" if active else "disconnected")
-            for device in (("eth0", "ethernet", "connected", "Wired"), ("wlan0", "wifi", radio, active or "")):
-                values = dict(zip(("DEVICE", "TYPE", "STATE", "CONNECTION"), device, strict=True))
+            wired = ("eth0", "ethernet", "connected", "Wired", "uuid-Wired")
+            for device in (wired, ("wlan0", "wifi", radio, active or "", uuids.get(active, ""))):
+                values = dict(zip(("DEVICE", "TYPE", "STATE", "CONNECTION", "CON-UUID"), device, strict=True))
                 row(*(values[field] for field in fields))
+        case ["device", "show", "wlan0"]:
+            row("IP4.ADDRESS[1]", f"{state['address']}/24")
         case ["device", "wifi", "list", "--rescan", "auto"]:
             hosting = profiles.get(active, {}).get("wifi.mode") == "ap"
             for network in [] if hosting else state["air"]:
@@ -32,13 +38,15 @@ def nmcli(state, words):
                 row(*(values[field] for field in fields))
         case ["connection", "show"]:
             for name in profiles:
-                row(name, "802-11-wireless")
+                row(name, uuids[name], "802-11-wireless")
         case ["connection", "add", *pairs]:
             profile = dict(zip(pairs[::2], pairs[1::2], strict=True))
             assert profile["con-name"] not in profiles, "NetworkManager would keep both"
-            profiles[profile["con-name"]] = profile
+            profiles[profile["con-name"]] = profile | {"uuid": f"uuid-{len(state['calls'])}"}
         case ["connection", _, "id", name, *_] if name not in profiles:
             return fail(10, f"unknown connection '{name}'")
+        case ["connection", "show", "id", name]:
+            print(profiles[name]["ssid"])
         case ["connection", "delete" | "down" as verb, "id", name]:
             if verb == "delete":
                 del profiles[name]
@@ -47,15 +55,25 @@ def nmcli(state, words):
             profiles[new] = profiles.pop(name) | {"autoconnect": automatic}
             state["active"] = new
         case ["connection", "up", "id", name]:
-            profile, state["active"] = profiles[name], None
-            asked = (profile["ssid"], profile.get("wifi-sec.psk"))
-            if profile.get("wifi.mode") != "ap" and asked not in [(n["SSID"], n["psk"]) for n in state["air"]]:
+            state["active"] = None
+            if reason := obstacle(profiles[name], state["air"]):
                 print("Warning: password for '802-11-wireless-security.psk' not given", file=sys.stderr)
-                return fail(4, "Connection activation failed: Secrets were required, but not provided")
+                return fail(4, f"Connection activation failed: {reason}")
             state["active"] = name
         case _:
             return fail(2, f"the stand-in does not know {words}")
     return 0
+
+
+def obstacle(profile, air):
+    network = next((each for each in air if each["SSID"] == profile["ssid"]), None)
+    if profile.get("wifi.mode") == "ap":
+        return None
+    if network is None:
+        return "The Wi-Fi network could not be found"
+    if network["psk"] != profile.get("wifi-sec.psk"):
+        return "Secrets were required, but not provided"
+    return network.get("fails")
 
 
 def timedatectl(state, words):

@@ -14,7 +14,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the script is f
 
 SCRIPT = Path(tiddlycam.appliance.__file__).with_name("install.sh")
 HARMLESS = ["cat", "chmod", "cp", "dirname", "grep", "head", "mkdir", "mv", "sed", "tr"]
-STAND_INS = dict.fromkeys(["apt-get", "chown", "nmcli", "sync", "systemctl"], "") | {
+STAND_INS = dict.fromkeys(["apt-get", "chown", "iw", "sync", "systemctl"], "") | {
+    "dpkg-query": '[ -f "$DESTDIR/mosquitto" ] && echo installed',
+    "nmcli": """case "$*" in
+*UUID,TYPE*) printf 'a:802-11-wireless\\nb:802-11-wireless\\nc:802-3-ethernet\\n' ;;
+*DEVICE,TYPE*) printf 'eth0:ethernet\\nwlan0:wifi\\np2p-dev-wlan0:wifi-p2p\\n' ;;
+*"show uuid a") echo default ;;
+*"show uuid b") echo enable ;;
+esac""",
     "dpkg": "echo arm64",
     "id": "echo 0",
     "raspi-config": '[ "$2" != get_wifi_country ] || echo GB',
@@ -93,6 +100,40 @@ def test_installing_again_changes_nothing_that_is_on_the_printed_card(pi):
     assert install(pi).stdout == first.stdout
     calls = (pi / "calls").read_text()
     assert [calls.count(call) for call in ("useradd", "do_wifi_country GB", "[voice]", "download_voices")] == [1] * 4
+
+
+def calls(pi, *starts):
+    return [line for line in (pi / "calls").read_text().splitlines() if line.startswith(starts)]
+
+
+def test_the_wifi_that_it_runs_over_is_neither_upgraded_nor_restarted_and_stops_dozing(pi):
+    install(pi)
+    [network] = [call for call in calls(pi, "apt-get") if "network-manager" in call or "wpasupplicant" in call]
+    assert {"--no-upgrade", "network-manager", "wpasupplicant"} <= set(network.split())
+    assert not [call for call in calls(pi, "systemctl restart") if "NetworkManager" in call]
+    assert "wifi.powersave=2" in (pi / "etc/NetworkManager/conf.d/zz-tiddlycam.conf").read_text()
+    assert calls(pi, "nmcli connection", "iw") == [
+        "nmcli connection modify uuid b wifi.powersave disable",
+        "iw dev wlan0 set power_save off",
+    ]
+
+
+def test_mosquitto_is_installed_with_its_service_masked_first_unless_it_was_there_already(pi):
+    install(pi)
+    mask, installing = [call for call in calls(pi, "apt-get", "systemctl") if "mosquitto" in call]
+    assert (mask, installing.split()[:2]) == ("systemctl mask mosquitto.service", ["apt-get", "install"])
+    write(pi / "mosquitto", "")
+    install(pi)
+    assert len(calls(pi, "systemctl mask")) == 1
+
+
+def test_cloud_init_remakes_the_hosts_file_with_the_new_name(pi):
+    template = pi / "etc/cloud/templates/hosts.debian.tmpl"
+    write(template, "## template:jinja\n127.0.1.1 {{fqdn}} {{hostname}}\n127.0.0.1 localhost\n")
+    for name in ("table-1", "table-2"):
+        install(pi, "--name", name)
+        assert template.read_text() == f"## template:jinja\n127.0.0.1 localhost\n127.0.1.1\t{name}\n"
+    assert "preserve_hostname: true" in (pi / "etc/cloud/cloud.cfg.d/99-tiddlycam.cfg").read_text()
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,10 @@ import subprocess
 
 from tiddlycam.model.errors import Refusal
 
+_USUAL_SECONDS = 20.0
 
-def run(*command: str, seconds: float = 20.0) -> str:
+
+def run(*command: str, seconds: float = _USUAL_SECONDS) -> str:
     try:
         done = subprocess.run(
             command,

@@ -25,6 +25,7 @@ project=$(cd "$here/../.." && pwd)
 venv=$root/opt/tiddlycam
 home=$root/var/lib/tiddlycam
 settings=$root/etc/tiddlycam/appliance.json
+hosts_template=$root/etc/cloud/templates/hosts.debian.tmpl
 python=$root/usr/bin/python3
 voice=en_US-ljspeech-medium
 name='' country='' piper='' password=''
@@ -79,11 +80,20 @@ put() {
     mv "$2.new" "$2"
 }
 
+apt_install() {
+    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+}
+
 install_packages() {
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        python3-picamera2 python3-av python3-venv espeak-ng alsa-utils \
-        network-manager wpasupplicant dnsmasq-base iw polkitd avahi-daemon libnss-mdns
+    # Upgrading these restarts them, which can cut the Wi-Fi that this script is being run over.
+    apt_install --no-upgrade network-manager wpasupplicant dnsmasq-base iw polkitd avahi-daemon libnss-mdns
+    # The hub starts a broker of its own. Debian's would start as it is installed, unless it is masked first.
+    # One that was here already is its owner's business.
+    if [ "$(dpkg-query --show --showformat '${db:Status-Status}' mosquitto 2>/dev/null)" != installed ]; then
+        systemctl mask mosquitto.service
+    fi
+    apt_install python3-picamera2 python3-av python3-venv espeak-ng alsa-utils mosquitto
 }
 
 # picamera2's compiled parts only load with the NumPy that they were built for, and pip would otherwise replace it.
@@ -115,6 +125,10 @@ install_voice() {
         echo "The natural voice could not be downloaded, so espeak-ng will speak." >&2
 }
 
+name_in() {
+    { sed '/^127\.0\.1\.1\s/d' "$1" && printf '127.0.1.1\t%s\n' "$name"; } | put 644 "$1"
+}
+
 name_the_table() {
     local old
     old=$(hostname)
@@ -123,12 +137,14 @@ name_the_table() {
         [ "$name" != raspberrypi ] || name=tiddlycam-$(random_letters 4)
     fi
     if [ "$name" != "$old" ]; then
-        { grep -v '^127\.0\.1\.1\s' "$root/etc/hosts" && printf '127.0.1.1\t%s\n' "$name"; } | put 644 "$root/etc/hosts"
+        name_in "$root/etc/hosts"
         hostnamectl set-hostname "$name"
     fi
     if [ -d "$root/etc/cloud" ]; then # which would put the old name back at every boot
-        printf 'preserve_hostname: true\nmanage_etc_hosts: false\n' | put 644 "$root/etc/cloud/cloud.cfg.d/99-tiddlycam.cfg"
+        echo "preserve_hostname: true" | put 644 "$root/etc/cloud/cloud.cfg.d/99-tiddlycam.cfg"
     fi
+    # Imager turns on manage_etc_hosts where no file of ours can outrank it, so /etc/hosts is remade from this one.
+    [ ! -f "$hosts_template" ] || name_in "$hosts_template"
     # On the hotspot, the card's address then works even for a phone that knows nothing of .local names.
     echo "address=/$name.local/10.42.0.1" | put 644 "$root/etc/NetworkManager/dnsmasq-shared.d/tiddlycam.conf"
 }
@@ -144,6 +160,23 @@ set_up_wifi() {
     printf '{"version": 1, "hotspot_ssid": "%s", "hotspot_password": "%s"}\n' "${name:0:32}" "$password" |
         put 640 "$settings"
     chown root:tiddlycam "$settings"
+}
+
+# A dozing radio misses phones' look-ups of its name. Nothing here reconnects.
+stop_power_saving() {
+    local id kind
+    # This holds for every profile, now or later, that leaves the matter open.
+    printf '[connection-tiddlycam]\nwifi.powersave=2\n' | put 644 "$root/etc/NetworkManager/conf.d/zz-tiddlycam.conf"
+    nmcli general reload conf
+    nmcli --terse --fields UUID,TYPE connection show | while IFS=: read -r id kind; do
+        [ "$kind" = 802-11-wireless ] || continue
+        case $(LC_ALL=C nmcli --get-values 802-11-wireless.powersave connection show uuid "$id") in
+            enable | ignore | 3* | 1*) nmcli connection modify uuid "$id" wifi.powersave disable ;;
+        esac
+    done
+    nmcli --terse --fields DEVICE,TYPE device status | while IFS=: read -r id kind; do
+        [ "$kind" != wifi ] || iw dev "$id" set power_save off || true # a radio that is off has nothing to save
+    done
 }
 
 start_service() {
@@ -167,6 +200,7 @@ key=$(runuser -u tiddlycam -- "$venv/bin/python" -I -c \
     "import pathlib, sys, tiddlycam.web.key as k; print(k.lasting_key(pathlib.Path(sys.argv[1])))" "$home")
 name_the_table
 set_up_wifi
+stop_power_saving
 start_service
 
 cat <<END
@@ -176,4 +210,6 @@ TiddlyCam is running, and will start whenever the Pi does.
   Scoreboard        http://$name.local/
   Card to print     http://$name.local/card#key=$key
   With no Wi-Fi     join "${name:0:32}", password $password
+
+Open the card now. If no phone or computer gets through on this Wi-Fi in ten minutes, the hotspot is offered for five.
 END
