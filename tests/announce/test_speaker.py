@@ -3,11 +3,13 @@ import shutil
 import sys
 import threading
 import wave
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from tests.waiting import until
-from tiddlycam.announce.sound import player
+from tiddlycam.announce import sound
 from tiddlycam.announce.speaker import VOICES, Espeak, MacSay, Piper, find_speaker
 from tiddlycam.model.errors import Refusal
 
@@ -20,6 +22,7 @@ needs_espeak = pytest.mark.skipif(not ESPEAK, reason="needs espeak-ng")
 def program(tmp_path, monkeypatch):
     """Puts a script on an otherwise empty PATH, so that no test makes a noise."""
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sound, "CARDS", tmp_path)
     monkeypatch.delenv("XDG_RUNTIME_DIR", raising=False)
 
     def add(name, body):
@@ -37,8 +40,8 @@ def seconds_of(tmp_path, program):
     def speak(speaker, text):
         (tmp_path / "played.wav").unlink(missing_ok=True)
         speaker.speak(text, threading.Event())
-        with wave.open(str(tmp_path / "played.wav")) as sound:
-            return sound.getnframes() / sound.getframerate()
+        with wave.open(str(tmp_path / "played.wav")) as played:
+            return played.getnframes() / played.getframerate()
 
     return speak
 
@@ -70,7 +73,7 @@ def test_a_mac_uses_its_own_voice_and_a_bare_machine_has_none(program, tmp_path,
     monkeypatch.setattr(sys, "platform", "darwin")
     program("say", "cat > said")
     find_speaker(tmp_path).speak("-o [[volm 0]]", threading.Event())
-    assert (tmp_path / "said").read_text().split() == ["-o", "volm", "0"]
+    assert (tmp_path / "said").read_text().split() == ["[[volm", "1.00]]", "-o", "volm", "0"]
 
 
 def test_speech_is_cut_off_in_mid_line(program, tmp_path):
@@ -84,15 +87,48 @@ def test_speech_is_cut_off_in_mid_line(program, tmp_path):
     assert not thread.is_alive()
 
 
-def test_no_loudspeaker_is_a_sentence(program):
-    program("espeak-ng", "")
+@pytest.fixture
+def tone(tmp_path):
+    with wave.open(str(tmp_path / "tone.wav"), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(np.array([20000, -20000], "<i2").tobytes())
+    return tmp_path / "tone.wav"
+
+
+def test_no_loudspeaker_is_a_sentence(program, tone):
     program("aplay", "exit 1")
     with pytest.raises(Refusal, match="USB speaker"):
-        Espeak().speak("Blue", threading.Event())
+        sound.play(tone, 1.0, threading.Event())
 
 
-def test_a_usb_speaker_is_preferred_to_hdmi_and_to_a_webcams_microphone(program, tmp_path):
-    program("aplay", "")
+def test_a_usb_speaker_is_turned_up_and_preferred_to_hdmi_and_to_a_webcams_microphone(program, tmp_path, tone):
+    program("aplay", 'echo "$@" > played')
+    program("amixer", 'echo "$@" > mixed; cat >> mixed; exit 1')
     for entry in ("card0/pcm0p", "card1/usbid", "card1/pcm0c", "card2/usbid", "card2/pcm0p"):
         (tmp_path / entry).mkdir(parents=True)
-    assert player(tmp_path) == ["aplay", "-q", "-D", "plughw:2"]
+    sound.play(tone, 1.0, threading.Event())
+    assert (tmp_path / "played").read_text().split() == ["-q", "-D", "plughw:2", str(tone)]
+    assert "--card 2 --stdin\nsset PCM 100% unmute" in (tmp_path / "mixed").read_text()
+
+
+@needs_espeak
+def test_the_gain_scales_what_is_played(seconds_of, tmp_path):
+    def peak(gain):
+        speaker = Piper(tmp_path / "absent.onnx", Espeak())
+        speaker.gain = gain
+        seconds_of(speaker, "Blue to play")
+        with wave.open(str(tmp_path / "played.wav")) as played:
+            return np.frombuffer(played.readframes(-1), "<i2").max()
+
+    assert peak(0.25) / peak(1.0) == pytest.approx(0.25, abs=0.01)
+
+
+def test_windows_plays_through_winsound(program, monkeypatch, tmp_path, tone):
+    python = sys.executable
+    (tmp_path / "winsound.py").write_text(
+        "SND_FILENAME, SND_NODEFAULT = 0x20000, 2\ndef PlaySound(*given): open('played', 'w').write(repr(given))"
+    )
+    program("python", f'shift; exec "{python}" -S "$@"')  # without -I, which would hide the stand-in
+    monkeypatch.setattr(sound, "sys", SimpleNamespace(platform="win32", executable=str(tmp_path / "python")))
+    sound.play(tone, 1.0, threading.Event())
+    assert (tmp_path / "played").read_text() == repr((str(tone), 0x20002))

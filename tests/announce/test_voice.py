@@ -1,9 +1,12 @@
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
 from tests.waiting import until
 from tiddlycam.announce.voice import Voice
+from tiddlycam.announce.volume import Volume
 from tiddlycam.model.errors import Refusal
 
 
@@ -86,3 +89,34 @@ def test_a_failing_speaker_is_reported_and_tried_again(voice, speaker):
     voice.say("Blue", "a")
     assert heard(voice, speaker) == ["Blue"]
     assert voice.trouble is None
+
+
+def test_the_speaker_is_tested_at_the_chosen_volume_even_over_a_player_lining_up(voice, speaker):
+    voice.hold(True)
+    voice.say("Green to play", "turn")
+    voice.volume.set(50)
+    speaker.flowing.set()
+    voice.test()
+    assert (len(speaker.finished), speaker.gain) == (1, 0.25)
+    assert heard(voice, speaker)[1:] == ["Green to play"]
+
+
+def test_a_test_that_fails_says_why(voice, speaker):
+    speaker.speak = lambda text, cut: SlowSpeaker.speak(speaker, "fail", cut)
+    with pytest.raises(Refusal, match="No sound"):
+        voice.test()
+    silent = Voice(None)
+    with pytest.raises(Refusal, match="install espeak-ng"):
+        silent.test()
+    silent.close()
+
+
+def test_the_volume_is_kept_and_a_damaged_file_gives_the_usual_one(tmp_path):
+    file = Path(shutil.copy(Path(__file__).with_name("sound-1.json"), tmp_path))
+    assert Volume(file).level == 35
+    Volume(file).set(0)
+    with pytest.raises(Refusal, match="0 to 100"):
+        Volume(file).set(101)
+    assert Volume(file).level == 0
+    file.write_text('{"version": 1, "volume": 900}')
+    assert Volume(file).level == Volume().level

@@ -9,19 +9,24 @@ import sys
 import tempfile
 import threading
 import wave
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from tiddlycam.announce.sound import player, run
+from tiddlycam.announce.sound import play, player, run
 from tiddlycam.model.errors import Refusal
 
 _log = logging.getLogger(__name__)
 
 VOICES = Path(sys.prefix, "share", "tiddlycam", "voices")  # beside the Piper that reads them
-_LONGEST_TEXT = 400
+_LONGEST_TEXT = 400  # characters
+_WORDS_A_MINUTE = 160
 
 
 class Speaker(Protocol):
+    gain: float  # from 0 to 1
+
     def speak(self, text: str, cut: threading.Event) -> None:
         """Returns when the words have been said, or soon after `cut` is set."""
 
@@ -39,24 +44,29 @@ def find_speaker(voices: Path = VOICES) -> Speaker | None:
 
 
 class Espeak:
+    gain = 1.0
+
     def speak(self, text: str, cut: threading.Event) -> None:
-        command = ["espeak-ng", "--stdin", "-b", "1", "-v", "en-gb", "-s", "160"]
-        if (play := player()) is None:
-            run(command, _plain(text).encode(), cut)
+        command = ["espeak-ng", "--stdin", "-b", "1", "-v", "en-gb", "-s", str(_WORDS_A_MINUTE)]  # -b 1 is UTF-8
+        if player() is None:
+            run([*command, "-a", str(round(100 * self.gain))], _plain(text).encode(), cut)
             return
-        with tempfile.TemporaryDirectory() as folder:
-            sound = str(Path(folder, "line.wav"))
-            run([*command, "-w", sound], _plain(text).encode(), cut)
-            run([*play, sound], b"", cut)
+        with _sound_file() as sound:
+            run([*command, "-w", str(sound)], _plain(text).encode(), cut)
+            play(sound, self.gain, cut)
 
 
 class MacSay:
+    gain = 1.0
+
     def speak(self, text: str, cut: threading.Event) -> None:
-        run(["say", "-f", "-"], _plain(text).encode(), cut)
+        run(["say", "-f", "-"], f"[[volm {self.gain:.2f}]] {_plain(text)}".encode(), cut)
 
 
 class Piper:
     """The model is loaded for the first line and kept, because loading takes seconds on a Pi."""
+
+    gain = 1.0
 
     def __init__(self, model: Path, otherwise: Speaker | None) -> None:
         self._model = model
@@ -65,11 +75,11 @@ class Piper:
         self._broken = False
 
     def speak(self, text: str, cut: threading.Event) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            sound = Path(folder, "line.wav")
-            if self._made(_plain(text), sound) and (play := player()):
-                run([*play, str(sound)], b"", cut)
+        with _sound_file() as sound:
+            if self._made(_plain(text), sound):
+                play(sound, self.gain, cut)
             elif self._otherwise is not None:
+                self._otherwise.gain = self.gain
                 self._otherwise.speak(text, cut)
             else:
                 raise Refusal(f"The voice {self._model.name} does not work; download it again.")
@@ -89,6 +99,13 @@ class Piper:
             self._broken = self._voice is None
             return False
         return True
+
+
+@contextmanager
+def _sound_file() -> Iterator[Path]:
+    # On Windows, a player that has just been cut off may still hold the file.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder, "line.wav")
 
 
 def _plain(text: str) -> str:
