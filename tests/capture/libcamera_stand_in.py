@@ -2,14 +2,18 @@
 
 import ctypes
 import enum
+import errno
+import json
 import mmap
 import os
 import queue
 import sys
 import threading
 import time
+import weakref
 from collections import deque
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -25,6 +29,8 @@ MODULE_3 = [
 HQ = [((2028, 1080), 12, 50.03, (0, 440, 4056, 2160)), ((4056, 3040), 12, 10.0, (0, 0, 4056, 3040))]
 SMALL = [((400, 300), 10, 60.0, (0, 0, 400, 300)), ((800, 600), 10, 2.0, (0, 0, 400, 300))]
 LAG = 3  # frames
+LEVEL = 195  # of 255, which automatic exposure aims at
+TUNING = {"version": 2.0, "algorithms": [{"rpi.alsc": {"omega": 1.3}}, {"rpi.contrast": {"ce_enable": 1}}]}
 
 
 @dataclass
@@ -121,7 +127,7 @@ class Request:
 
 
 class Camera:
-    """Sees red on its left and blue on its right."""
+    """Sees red on its left and blue on its right. Its top tenth is lit by `sunbeam` times as much."""
 
     id = "/base/axi/i2c@88000/imx708@1a"
     create_request = Request
@@ -129,7 +135,8 @@ class Camera:
     def __init__(self, modes, autofocus=True):
         self.modes, self.mode, self.autofocus = modes, modes[0], autofocus
         self.properties = {ControlId("Model"): "imx708", ControlId("ColorFilterArrangement"): 0}
-        self.light, self.distance = 1.0, 0.7
+        self.light, self.sunbeam, self.distance = 1.0, 1.0, 0.7
+        self.tuning, self.fussy = None, False  # a fussy camera takes only its stock tuning
         self.busy = self.loose = self.acquired = False
         self.starts = self.scans = 0
         self.set = {}
@@ -138,6 +145,7 @@ class Camera:
     def controls(self):
         names = "AnalogueGain ColourGains Sharpness NoiseReductionMode AeFlickerMode AeFlickerPeriod ExposureTime"
         ranges = dict.fromkeys((names + " AfMode AfTrigger LensPosition" * self.autofocus).split(), (0, 10**6))
+        ranges["AnalogueGain"] = (1.0, 16.0)
         ranges["FrameDurationLimits"] = (1e6 / self.mode[2], 10**8)
         ranges["ScalerCrop"] = (Rectangle(0, 0, 64, 64), Rectangle(*self.mode[3]))
         return {ControlId(name): SimpleNamespace(min=a, max=b, default=a) for name, (a, b) in ranges.items()}
@@ -182,8 +190,9 @@ class Camera:
             scanning = max(0, scanning - 1)
             automatic += (48000 / self.light - automatic) / 3
             manual = self.set.get("ExposureTimeMode") == 1
-            exposure = self.set["ExposureTime"] - 7 if manual else 24000
+            exposure = self.set["ExposureTime"] - 7 if manual else min(24000, round(automatic))
             gain = self.set["AnalogueGain"] if self.set.get("AnalogueGainMode") == 1 else automatic / exposure
+            gain = max(gain, 1.0)
             values = {
                 "SensorTimestamp": time.monotonic_ns(),
                 "ExposureTime": exposure,
@@ -193,26 +202,53 @@ class Camera:
                 "LensPosition": float(scanning) or self.distance,
             }
             request.metadata = {ControlId(name): value for name, value in values.items()}
+            level = LEVEL * self.light * exposure * gain / 48000
+            levels = [min(255, round(each / 15) * 15) for each in (level, level * self.sunbeam)]
             for stream, buffer in request.buffers.items():
-                _paint(stream, buffer, min(255, round(17 * self.light * exposure * gain / 48000) * 15))
+                _paint(stream, buffer, levels)
             MANAGER.complete(request)
 
 
-def _paint(stream, buffer, level):
-    if buffer.shows == level or stream.pixel_format not in ("YUV420", "RGB888", "BGR888"):
+def _paint(stream, buffer, levels):
+    if buffer.shows == levels or stream.pixel_format not in ("YUV420", "RGB888", "BGR888"):
         return
-    buffer.shows = level
+    buffer.shows = levels
     width, height = stream.size.width, stream.size.height
     memory = np.frombuffer(buffer.memory, np.uint8).reshape(-1, stream.stride)
-    row = np.zeros((width, 3), np.uint8)
-    row[: width // 2, 2] = row[width // 2 :, 0] = level
+    row, sunlit = rows = np.zeros((2, width, 3), np.uint8)
+    rows[:, : width // 2, 2] = rows[:, width // 2 :, 0] = np.array(levels)[:, None]
+    top = height // 20 * 2
     if stream.pixel_format == "YUV420":
         assert stream.color_space.primaries == "Smpte170m", "this sensor only paints limited-range BT.601"
         padded = np.zeros((height, stream.stride, 3), np.uint8)
-        padded[:, :width] = row
+        padded[top:, :width], padded[:top, :width] = row, sunlit
         memory[:] = cv2.cvtColor(padded, cv2.COLOR_BGR2YUV_I420)
     else:  # libcamera's names read backwards
-        memory[:, : 3 * width] = (row if stream.pixel_format == "RGB888" else row[:, ::-1]).ravel()
+        order = 1 if stream.pixel_format == "RGB888" else -1
+        memory[top:, : 3 * width], memory[:top, : 3 * width] = row[:, ::order].ravel(), sunlit[:, ::order].ravel()
+
+
+class Started:
+    """As in libcamera, the manager lasts while anybody holds it, and reads the tuning only as it starts."""
+
+    held = staticmethod(lambda: None)
+
+    @classmethod
+    def singleton(cls):
+        started = cls.held() or cls()
+        cls.held = weakref.ref(started)
+        return started
+
+    def __init__(self):
+        self.event_fd, self.get_ready_requests = MANAGER.event_fd, MANAGER.get_ready_requests
+        path = os.environ.get("LIBCAMERA_RPI_TUNING_FILE")
+        self._tuning = json.loads(Path(path).read_text()) if path else TUNING
+
+    @property
+    def cameras(self):
+        for camera in MANAGER.cameras:
+            camera.tuning = self._tuning
+        return [camera for camera in MANAGER.cameras if self._tuning == TUNING or not camera.fussy]
 
 
 class Manager:
@@ -235,10 +271,14 @@ class Manager:
 class Allocator:
     """Plain memory in place of DMA buffers, scribbled on when they would have been unmapped."""
 
+    room = float("inf")  # bytes
+
     def __init__(self):
         self._buffers = {}
 
     def allocate(self, configuration, _use_case):
+        if sum(s.frame_size * s.buffer_count for s in configuration if "SRGGB" not in s.pixel_format) > self.room:
+            raise OSError(errno.ENOMEM, os.strerror(errno.ENOMEM))
         self._buffers = {s: [Buffer(s.frame_size) for _ in range(s.buffer_count)] for s in configuration}
 
     def buffers(self, stream):
@@ -282,7 +322,7 @@ vars(LIBCAMERA).update(
     SensorConfiguration=SimpleNamespace,
     PixelFormat=str,
     controls=Controls(),
-    CameraManager=SimpleNamespace(singleton=lambda: MANAGER),
+    CameraManager=Started,
     ControlType=enum.Enum("ControlType", "Rectangle Size"),
     StreamRole=enum.Enum("StreamRole", "StillCapture Raw VideoRecording Viewfinder"),
     FrameMetadata=SimpleNamespace(Status=SimpleNamespace(Success="success")),
@@ -290,11 +330,16 @@ vars(LIBCAMERA).update(
 )
 
 
-def install(monkeypatch):
+def install(monkeypatch, home):
     for name, module in {"libcamera": LIBCAMERA, "prctl": MagicMock(), "kms": MagicMock()}.items():
         monkeypatch.setitem(sys.modules, name, module)
     import picamera2
 
     monkeypatch.setattr(picamera2.picamera2, "DmaAllocator", Allocator)
     monkeypatch.setattr(MANAGER, "cameras", [])
+    monkeypatch.setattr(picamera2.Picamera2._cm, "_cms", None)
+    monkeypatch.setenv("HOME", str(home))  # the first place where picamera2 looks for a tuning
+    tuning = home / "libcamera/src/ipa/rpi/vc4/data/imx708.json"
+    tuning.parent.mkdir(parents=True)
+    tuning.write_text(json.dumps(TUNING))
     return MANAGER.cameras

@@ -35,6 +35,8 @@ def impatient(monkeypatch):
 class Driver:
     """Blocks for ever, once, in the call that it is told to."""
 
+    backlog, facts = 2, dict
+
     def __init__(self, hang_in):
         self.hang_in, self.grabs, self.out = hang_in, 0, set()
         self.hung, self.let_go, self.may_reopen = False, threading.Event(), threading.Event()
@@ -87,14 +89,39 @@ def test_a_camera_that_blocks_for_ever_is_reported_and_reopened_while_the_clock_
     assert times[-1] > 0.4
 
 
-def test_a_slow_reader_gets_the_newest_frame_and_the_rest_go_back_to_the_driver():
+def test_a_slow_reader_gets_the_newest_frames_and_the_rest_go_back_to_the_driver():
     driver = Driver(None)
     with closing(LiveCamera(driver.open)) as camera:
         first = until(lambda: camera.read(1))
         until(lambda: driver.grabs > 50)
-        assert len(driver.out) <= 3
+        assert len(driver.out) <= 4
         assert first.source in driver.out
         assert camera.read(1).t > first.t + 0.05
+        assert camera.facts()["dropped"] > 40
+
+
+def test_a_hitch_no_longer_than_the_backlog_drops_nothing():
+    driver, frames = Driver(None), [ArrayFrame(RED), ArrayFrame(RED)]
+    coming = iter(frames)
+    driver.grab, driver.release = lambda: time.sleep(0.002) or next(coming, None), lambda frame: None
+    with closing(LiveCamera(driver.open)) as camera:
+        until(lambda: camera.facts()["frames"] == 2)
+        assert [camera.read(1).source, camera.read(1).source] == frames
+
+
+@pytest.mark.parametrize("slow", ["open", "first grab"])
+def test_a_camera_that_is_slow_to_open_is_given_longer_each_time(slow):
+    def open_slowly():
+        driver = Driver(None)
+        if slow == "open":
+            time.sleep(0.3)
+        else:
+            waits, grab = [0.3], driver.grab
+            driver.grab = lambda: time.sleep(waits.pop() if waits else 0) or grab()
+        return driver
+
+    with closing(LiveCamera(open_slowly, Patience(stall=0.25, opening=0.1))) as camera:
+        assert until(lambda: camera.read(1))
 
 
 def test_a_camera_that_answers_but_never_shows_anything_is_reported():
@@ -145,6 +172,9 @@ class Webcam:
     def set(self, name, value):
         self.properties[name] = value
 
+    def get(self, name):
+        return self.properties.get(name, -1.0)
+
     def isOpened(self):
         return self.plugged_in
 
@@ -166,7 +196,7 @@ class Webcam:
 def test_a_usb_camera_locks_its_focus_if_it_can_and_survives_unplugging(monkeypatch, impatient, jumps):
     webcam = Webcam(jumps)
     monkeypatch.setattr(cv2, "VideoCapture", lambda *_: webcam)
-    monkeypatch.setattr(usb, "_RATE", 10_000)
+    monkeypatch.setattr(usb, "_FPS", 10_000)
     monkeypatch.setattr(usb.Path, "exists", lambda *_, **__: True)
     with closing(open_camera("1")) as camera:
         frame = until(lambda: camera.read(1))

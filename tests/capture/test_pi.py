@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,11 @@ if sys.platform != "linux" or not importlib.util.find_spec("picamera2"):
     pytest.skip("needs picamera2", allow_module_level=True)
 
 from tests.capture import libcamera_stand_in as stand_in
+from tests.capture.libcamera_stand_in import LEVEL
 from tests.waiting import until
 from tiddlycam.capture import live, pi, snapshots
 from tiddlycam.capture.camera import open_camera
-from tiddlycam.capture.pi_settings import flicker_period
+from tiddlycam.capture.pi_controls import flicker_period, frame_duration
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box, whole
 
@@ -22,10 +24,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:picamera2")
 
 
 @pytest.fixture
-def plugged_in(monkeypatch):
+def plugged_in(monkeypatch, tmp_path):
     quick = live.Patience(warn=5, retry=0.05)
     monkeypatch.setattr(live, "Patience", lambda: quick)
-    return stand_in.install(monkeypatch)
+    return stand_in.install(monkeypatch, tmp_path)
 
 
 @pytest.fixture
@@ -59,8 +61,8 @@ def test_by_default_the_whole_sensor_is_used_and_pure_red_is_red(plugged_in, mod
         assert frame.preview().shape[1] == 1280
         for view in (frame.small(), frame.preview(), frame.crop(Box(0, size[1] - 9, *size))):
             middle = view.shape[1] // 2
-            assert np.abs(view[:, :middle].astype(int) - (0, 0, 255)).max() <= 2
-            assert np.abs(view[:, middle:].astype(int) - (255, 0, 0)).max() <= 2
+            assert np.abs(view[:, :middle].astype(int) - (0, 0, LEVEL)).max() <= 2
+            assert np.abs(view[:, middle:].astype(int) - (LEVEL, 0, 0)).max() <= 2
     finally:
         camera.close()
     assert not plugged_in[0].acquired
@@ -71,7 +73,7 @@ def test_the_first_frame_comes_with_everything_locked(camera, sensor):
     chosen = sensor.set
     assert (chosen["AfMode"], chosen["LensPosition"], chosen["ColourGains"]) == (0, 0.7, (1.9, 1.6))
     assert chosen["ExposureTimeMode"] == chosen["AnalogueGainMode"] == 1
-    assert chosen["ExposureTime"] % chosen["AeFlickerPeriod"] == 0
+    assert chosen["ExposureTime"] % flicker_period() < 1
     assert chosen["ExposureTime"] * chosen["AnalogueGain"] == pytest.approx(48000, rel=0.02)
     assert chosen["Sharpness"] == chosen["NoiseReductionMode"] == 0
 
@@ -79,11 +81,11 @@ def test_the_first_frame_comes_with_everything_locked(camera, sensor):
 def test_a_shadow_changes_nothing_but_dimmed_lights_are_settled_to(camera, sensor):
     red_level(camera)
     sensor.light = 0.8
-    until(lambda: red_level(camera) == 210)
-    assert {red_level(camera) for _ in range(90)} == {210}
+    until(lambda: red_level(camera) == 150)
+    assert {red_level(camera) for _ in range(90)} == {150}
     sensor.light = 0.3
     until(lambda: red_level(camera) < 100)
-    until(lambda: red_level(camera) == 255 and sensor.set["ExposureTimeMode"] == 1)
+    until(lambda: red_level(camera) == LEVEL and sensor.set["ExposureTimeMode"] == 1)
     assert sensor.scans == 1
 
 
@@ -103,7 +105,7 @@ def test_a_loose_cable_is_reported_and_reopened_with_the_same_focus(camera, sens
     sensor.loose, sensor.distance = True, 2.0
     until(lambda: sensor.starts >= 3)
     assert "cable" in camera.trouble
-    assert whole(held)[0, 0].tolist() == [0, 0, 255]  # although its buffer has gone
+    assert whole(held)[0, 0].tolist() == [0, 0, LEVEL]  # although its buffer has gone
     sensor.loose = False
     until(lambda: camera.trouble is None)
     assert until(lambda: camera.read(1)).t > held.t + 0.6
@@ -119,7 +121,7 @@ def test_a_busy_camera_is_tried_again_without_leaking_files(sensor):
     before = pipes_for_writing()
     for _ in range(5):
         with pytest.raises(Refusal, match="in use"):
-            pi.PiDevice({})
+            pi.PiDevice(pi.LastOpening())
     assert pipes_for_writing() <= before
 
 
@@ -127,9 +129,86 @@ def test_snapshots_say_when_there_is_no_camera_and_work_when_there_is(plugged_in
     with pytest.raises(Refusal, match="ribbon cable"):
         snapshots("picamera")
     plugged_in.append(stand_in.Camera(stand_in.SMALL))
-    assert [picture[0, 0].tolist() for picture in snapshots("picamera", 3)] == [[0, 0, 255]] * 3
+    assert [picture[0, 0].tolist() for picture in snapshots("picamera", 3)] == [[0, 0, LEVEL]] * 3
 
 
-def test_the_mains_frequency_comes_from_the_time_zone():
+def test_a_pi_with_no_camera_at_all_blames_the_ribbon(plugged_in, monkeypatch):
+    monkeypatch.setattr("tiddlycam.capture.camera.first_usb_camera", lambda: None)
+    with closing(open_camera(None)) as camera:
+        assert "ribbon cable" in until(lambda: camera.trouble)
+
+
+def test_the_mains_frequency_comes_from_the_time_zone_and_sets_the_frames_length():
     zones = ("Europe/London", "America/New_York", "America/Argentina/Salta")
-    assert [flicker_period(f"/usr/share/zoneinfo/{zone}") for zone in zones] == [10000, 8333, 10000]
+    periods = [flicker_period(f"/usr/share/zoneinfo/{zone}") for zone in zones]
+    assert [round(period) for period in periods] == [10000, 8333, 10000]
+    durations = [frame_duration(fps, period) for period in periods[:2] for fps in (14.35, 15, 10.0)]
+    assert durations == [70000, 70000, 100000, 75000, 66667, 100000]
+
+
+def test_in_a_bright_room_the_bands_of_flicker_stand_still(sensor):
+    sensor.light = 12.0
+    with closing(open_camera("picamera")) as camera:
+        assert red_level(camera) == LEVEL
+        shortest, longest = sensor.set["FrameDurationLimits"]
+        assert sensor.set["ExposureTime"] < flicker_period()
+        assert (
+            shortest / flicker_period()
+            == longest / flicker_period()
+            == pytest.approx(round(longest / flicker_period()), abs=1e-3)
+        )
+
+
+def test_a_locked_picture_stops_adapting_even_after_reopening(camera, sensor, monkeypatch):
+    monkeypatch.setattr(pi, "WAIT_SECONDS", 0.3)
+    steady = [{"rpi.alsc": {"omega": 1.3, "n_iter": 0}}, {"rpi.contrast": {"ce_enable": 0}}]
+    red_level(camera)
+    assert sensor.tuning["algorithms"] == steady
+    sensor.loose = True
+    until(lambda: sensor.starts >= 2)
+    assert sensor.tuning["algorithms"] == steady
+
+
+@pytest.mark.parametrize("fault", ["rejected", "missing"])
+def test_the_stock_tuning_is_better_than_no_camera(sensor, tmp_path, fault):
+    sensor.fussy = fault == "rejected"
+    if fault == "missing":
+        next(tmp_path.rglob("imx708.json")).unlink()
+    with closing(open_camera("picamera")) as camera:
+        assert red_level(camera) == LEVEL
+        assert (sensor.tuning, camera.facts()["steady_tuning"]) == (stand_in.TUNING, False)
+
+
+def test_a_sunbeam_on_a_tenth_of_the_picture_is_exposed_for(camera, sensor):
+    red_level(camera)
+    sensor.sunbeam = 2.0
+    until(lambda: red_level(camera) == 255)
+    until(lambda: red_level(camera) == LEVEL and sensor.set["ExposureTimeMode"] == 1)
+    assert {red_level(camera) for _ in range(90)} == {LEVEL}
+
+
+def test_a_lamp_in_view_does_not_darken_the_mat(sensor):
+    sensor.sunbeam = 50.0
+    with closing(open_camera("picamera")) as camera:
+        assert {int(whole(until(lambda: camera.read(1)))[-1, 0, 2]) for _ in range(90)} == {LEVEL}
+
+
+@pytest.mark.parametrize(("megabytes", "size", "buffers"), [(200, (4608, 2592), 5), (100, (2304, 1296), 7)])
+def test_where_the_buffers_do_not_fit_there_are_fewer_and_then_smaller(
+    plugged_in, monkeypatch, megabytes, size, buffers
+):
+    plugged_in.append(stand_in.Camera(stand_in.MODULE_3))
+    last = pi.LastOpening()
+    for room in (megabytes, 200):  # more room later must not enlarge the picture in mid-game
+        monkeypatch.setattr(stand_in.Allocator, "room", room * 1e6)
+        with closing(pi.PiDevice(last)) as device:
+            chosen = device.facts()["configuration"]
+            assert (chosen["main"]["size"], chosen["buffer_count"], device.backlog) == (size, buffers, buffers - 4)
+
+
+def test_no_room_for_any_mode_is_a_sentence(plugged_in, monkeypatch):
+    plugged_in.append(stand_in.Camera(stand_in.MODULE_3))
+    monkeypatch.setattr(stand_in.Allocator, "room", 8e6)
+    with pytest.raises(Refusal, match="no memory"):
+        pi.PiDevice(pi.LastOpening())
+    assert not plugged_in[0].acquired

@@ -19,12 +19,12 @@ def test_a_video_is_checked_for_everything(capsys, monkeypatch, tmp_path):
 
 
 def test_with_no_camera_the_rest_is_still_checked(capsys, monkeypatch, tmp_path):
-    def no_camera(source, count):
+    def no_camera(source):
         raise Refusal("No camera was found.")
 
     (tmp_path / "file").touch()
     monkeypatch.setenv("TIDDLYCAM_HOME", str(tmp_path / "file"))
-    monkeypatch.setattr("tiddlycam.capture.snapshots", no_camera)
+    monkeypatch.setattr("tiddlycam.capture.snapshot.take_sample", no_camera)
     monkeypatch.setattr("tiddlycam.announce.speaker.find_speaker", lambda: None)
     doctor()
     found = verdicts(capsys)

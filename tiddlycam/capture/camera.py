@@ -9,7 +9,7 @@ from typing import Protocol
 
 from tiddlycam.capture.device import Device
 from tiddlycam.capture.live import LiveCamera
-from tiddlycam.capture.pi import PiDevice, has_pi_camera
+from tiddlycam.capture.pi import CHECK_THE_RIBBON, LastOpening, PiDevice, pi_camera_model
 from tiddlycam.capture.playback import Playback
 from tiddlycam.capture.stream import StreamDevice, check_address
 from tiddlycam.capture.usb import UsbDevice, first_usb_camera
@@ -17,6 +17,7 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Frame
 
 _PI = "picamera"
+_MOST_USB_DIGITS = 2
 
 
 class Camera(Protocol):
@@ -50,25 +51,30 @@ def open_camera(source: str | None, pace: float = 1.0) -> Camera:
     A camera that is absent is not an error: it shows in `trouble`, and is opened when it appears.
     """
     if source is None:
-        return LiveCamera(partial(_whichever_is_plugged_in, focus={}))
+        return LiveCamera(partial(_whichever_is_plugged_in, LastOpening()))
     if not is_live(source):
         return Playback(Path(source), pace)
     if source == _PI:
         if not _has_picamera2():
             raise Refusal("The Pi camera needs picamera2: install python3-picamera2 with apt, on a Raspberry Pi.")
-        return LiveCamera(partial(PiDevice, focus={}))
+        return LiveCamera(partial(PiDevice, LastOpening()))
     if "://" in source:
         check_address(source)
         return LiveCamera(partial(StreamDevice, source))
-    if source.isdecimal() and len(source) > 2:
+    if source.isdecimal() and len(source) > _MOST_USB_DIGITS:
         raise Refusal(f"USB cameras are numbered from 0 to 99; for a file called {source}, write ./{source}.")
     return LiveCamera(partial(UsbDevice, int(source) if source.isdecimal() else source))
 
 
-def _whichever_is_plugged_in(focus: dict[str, float]) -> Device:
-    if _has_picamera2() and has_pi_camera():
-        return PiDevice(focus)
-    return UsbDevice(first_usb_camera())
+def _whichever_is_plugged_in(last: LastOpening) -> Device:
+    usb = first_usb_camera()
+    if not _has_picamera2():
+        return UsbDevice(usb or 0)
+    if pi_camera_model():
+        return PiDevice(last)
+    if usb is None:
+        raise Refusal(f"{CHECK_THE_RIBBON}; or plug in a USB camera.")
+    return UsbDevice(usb)
 
 
 def _has_picamera2() -> bool:

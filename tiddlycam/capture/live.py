@@ -5,8 +5,10 @@ from __future__ import annotations
 import logging
 import threading
 import time
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from tiddlycam.capture.device import Device
 from tiddlycam.model.errors import Refusal
@@ -14,9 +16,12 @@ from tiddlycam.model.frame import Box, Frame, Image
 
 _log = logging.getLogger(__name__)
 
+SLOW_TO_OPEN = "The camera is slow to open; still trying."
 _STALLED = "The camera has stopped sending pictures; check its cable while it is reopened."
 _STUCK = "The camera is stuck; unplug it and plug it in again, or restart the computer."
-_MOST_LEFT_BEHIND = 8
+_MOST_LEFT_BEHIND = 8  # threads
+_MOST_DOUBLINGS = 4  # of the patience with opening
+_GUARD_ROUNDS = 10  # in the time that counts as a stall
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Patience:
     warn: float = 2.0  # without an answer from the driver, before the players are told
     settling: float = 40.0  # the same for a driver that answers, but has no frame worth showing
     stall: float = 6.0  # inside one call to the driver, before it is left behind
-    opening: float = 20.0  # the same while opening
+    opening: float = 20.0  # the same until its first answer; doubled each time that it runs out
     retry: float = 2.0  # between tries at opening
 
 
@@ -35,6 +40,7 @@ class _Reader:
     """One thread's turn with the camera."""
 
     deadline: float
+    opening: bool = True
     dismissed: threading.Event = field(default_factory=threading.Event)
     finished: threading.Event = field(default_factory=threading.Event)
 
@@ -63,7 +69,7 @@ class _Timed:
 
 
 class LiveCamera:
-    """Gives the newest frame, dropping any that nobody asked for in time."""
+    """Gives frames in order. If more are waiting than the device's backlog, the oldest is dropped."""
 
     ended = False
 
@@ -72,7 +78,10 @@ class LiveCamera:
         self._patience = patience or Patience()
         self._began = time.monotonic()
         self._changed = threading.Condition()
-        self._newest: _Timed | None = None
+        self._waiting: deque[_Timed] = deque()
+        self._device_facts: Callable[[], dict[str, Any]] = dict
+        self._counts: Counter[str] = Counter(frames=0, dropped=0, openings=0)
+        self._doublings = 0
         self._lent: _Timed | None = None
         self._told = 0.0
         self._last_frame = self._began
@@ -89,6 +98,10 @@ class LiveCamera:
         silent = self._last_answer is not None and now - self._last_answer > self._patience.warn
         return self._failure or (_STALLED if silent or now - self._last_frame > self._patience.settling else None)
 
+    def facts(self) -> dict[str, Any]:
+        """For a developer: the device's own, and how many frames it has given and how many of those were dropped."""
+        return self._device_facts() | dict(self._counts)
+
     def now(self) -> float:
         self._told = time.monotonic() - self._began
         return self._told
@@ -98,31 +111,37 @@ class LiveCamera:
             if self._lent is not None:
                 self._lent.give_back()
                 self._lent = None
-            self._changed.wait_for(lambda: self._newest is not None or self._closed.is_set(), timeout)
-            self._lent, self._newest = self._newest, None
-            if self._lent is not None:
+            self._changed.wait_for(lambda: self._waiting or self._closed.is_set(), timeout)
+            if self._waiting:
+                self._lent = self._waiting.popleft()
                 self._lent.t = max(self._lent.t, self._told)  # time never runs back for a caller who also asks now()
             return self._lent
 
     def settle(self) -> None:
-        self._unsettled.set()
+        with self._changed:
+            self._unsettled.set()
+            while self._waiting:  # the table is about to be learnt, and not from these
+                self._waiting.pop().give_back()
 
     def close(self) -> None:
         with self._changed:
             self._closed.set()
             self._reader.dismissed.set()
-            self._newest = None
+            self._waiting.clear()
             self._changed.notify_all()
         self._reader.finished.wait(self._patience.warn)
 
+    def _opened_by(self) -> float:
+        return time.monotonic() + self._patience.opening * float(2**self._doublings)
+
     def _start_reader(self) -> _Reader:
-        reader = _Reader(time.monotonic() + self._patience.opening)
+        reader = _Reader(self._opened_by())
         threading.Thread(target=self._keep_reading, args=(reader,), name="camera", daemon=True).start()
         return reader
 
     def _guard(self) -> None:
         left_behind: list[_Reader] = []
-        while not self._closed.wait(self._patience.stall / 10):
+        while not self._closed.wait(self._patience.stall / _GUARD_ROUNDS):
             with self._changed:
                 if self._closed.is_set() or time.monotonic() < self._reader.deadline:
                     continue
@@ -130,7 +149,8 @@ class LiveCamera:
                 if len(left_behind) >= _MOST_LEFT_BEHIND:
                     self._failure = _STUCK
                     continue
-                self._failure = _STALLED
+                self._failure = SLOW_TO_OPEN if self._reader.opening else _STALLED
+                self._doublings = min(self._doublings + self._reader.opening, _MOST_DOUBLINGS)
                 self._reader.dismissed.set()
                 left_behind.append(self._reader)
                 self._reader = self._start_reader()
@@ -141,7 +161,7 @@ class LiveCamera:
                 self._read_until_failure(reader)
             except Exception as error:  # drivers raise anything, and the cure is always to reopen
                 self._report(reader, error)
-            reader.deadline = time.monotonic() + self._patience.retry + self._patience.opening
+            reader.deadline, reader.opening = self._opened_by() + self._patience.retry, True
             reader.dismissed.wait(self._patience.retry)
         reader.finished.set()
 
@@ -149,8 +169,9 @@ class LiveCamera:
         device = self._open_device()
         returns: list[Frame] = []
         try:
+            self._device_facts = device.facts
+            self._counts["openings"] += 1
             while not reader.dismissed.is_set():
-                reader.deadline = time.monotonic() + self._patience.stall
                 while returns:
                     device.release(returns.pop())
                 if self._unsettled.is_set():
@@ -158,22 +179,25 @@ class LiveCamera:
                     device.settle()
                 frame = device.grab()
                 self._last_answer = time.monotonic()
+                reader.deadline, reader.opening = self._last_answer + self._patience.stall, False
                 if frame is not None:
-                    self._offer(reader, frame, returns)
+                    self._offer(reader, frame, returns, device.backlog)
         except Exception as error:
             self._report(reader, error)  # before closing, which may hang
         finally:
-            reader.deadline = time.monotonic() + self._patience.stall
+            reader.deadline, reader.opening = time.monotonic() + self._patience.stall, False
             device.close()
 
-    def _offer(self, reader: _Reader, frame: Frame, returns: list[Frame]) -> None:
+    def _offer(self, reader: _Reader, frame: Frame, returns: list[Frame], backlog: int) -> None:
         with self._changed:
             if reader.dismissed.is_set():
                 return
-            if self._newest is not None:
-                self._newest.give_back()
+            self._counts["frames"] += 1
+            while len(self._waiting) >= backlog:
+                self._waiting.popleft().give_back()
+                self._counts["dropped"] += 1
             self._last_frame, self._failure = time.monotonic(), None
-            self._newest = _Timed(self._last_frame - self._began, frame, returns)
+            self._waiting.append(_Timed(self._last_frame - self._began, frame, returns))
             self._changed.notify_all()
 
     def _report(self, reader: _Reader, error: Exception) -> None:

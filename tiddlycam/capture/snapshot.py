@@ -1,41 +1,73 @@
-"""A few whole pictures from any source, for calibrating and for advice."""
+"""A few whole pictures, or a few seconds, from any source: for calibrating and for advice."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from tiddlycam.capture.camera import is_live, open_camera
+from tiddlycam.capture.live import SLOW_TO_OPEN
 from tiddlycam.capture.picture import NotAPicture, read_picture
 from tiddlycam.capture.recording import NotAVideo, Recording
+from tiddlycam.capture.sample import Sample, facts_of
+from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
-from tiddlycam.model.frame import Image, whole
+from tiddlycam.model.frame import Frame, Image, whole
+
+_POLL_SECONDS = 0.2
+_OPENING_SECONDS = 150.0  # three tries at a camera that is slow to open
 
 
 def snapshots(source: str, count: int = 1) -> list[Image]:
     """Up to `count` successive frames from the start of a video or from a camera; a picture gives just itself."""
-    if is_live(source):
-        return _from_camera(source, count)
+    pictures: list[Image] = []
+
+    def take(frame: Frame) -> bool:
+        pictures.append(whole(frame))
+        return len(pictures) >= count
+
+    _feed(source, take)
+    return pictures
+
+
+def take_sample(source: str | None) -> Sample:
+    """From the start of a video, or from a camera; by default, the one plugged in."""
+    sample = Sample()
+    sample.facts = _feed(source, sample.take)
+    return sample
+
+
+def _feed(source: str | None, take: Callable[[Frame], bool]) -> dict[str, Any]:
+    """Shows frames to `take` until it has enough or they stop, and at least one. Gives the source's facts."""
+    if source is None or is_live(source):
+        return _feed_from_camera(source, take)
     try:
-        return [read_picture(Path(source))]
+        picture = read_picture(Path(source))
     except NotAPicture:
         pass
+    else:
+        take(ArrayFrame(picture))
+        return {"kind": "picture"}
     try:
         with Recording([Path(source)]) as recording:
-            return [whole(frame) for frame in islice(recording, count)]
+            any(map(take, recording))
     except NotAVideo:
         raise Refusal(f"{source} is not a JPEG, PNG, WebP or HEIC picture, nor a video.") from None
+    return {"kind": "video"}
 
 
-def _from_camera(source: str, count: int) -> list[Image]:
-    pictures: list[Image] = []
+def _feed_from_camera(source: str | None, take: Callable[[Frame], bool]) -> dict[str, Any]:
+    begun = False
     with closing(open_camera(source)) as camera:
-        while len(pictures) < count:
-            if (frame := camera.read(0.2)) is not None:
-                pictures.append(whole(frame))
-            elif trouble := camera.trouble:
-                if pictures:
+        while True:
+            if (frame := camera.read(_POLL_SECONDS)) is not None:
+                begun = True
+                if take(frame):
+                    break
+            elif (trouble := camera.trouble) and (trouble != SLOW_TO_OPEN or camera.now() > _OPENING_SECONDS):
+                if begun:
                     break
                 raise Refusal(trouble)
-    return pictures
+        return facts_of(camera)

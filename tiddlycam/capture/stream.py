@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import av
 
 from tiddlycam.capture.decoded import Coding, DecodedFrame
-from tiddlycam.capture.device import WAIT_SECONDS
+from tiddlycam.capture.device import BACKLOG, WAIT_SECONDS
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Frame
 
@@ -35,6 +35,8 @@ def check_address(url: str) -> None:
 class StreamDevice:
     """Its messages name only the host, because a URL often holds a password and anyone may watch the scoreboard."""
 
+    backlog = BACKLOG
+
     def __init__(self, url: str) -> None:
         self._host = urlsplit(url).hostname
         try:
@@ -46,6 +48,11 @@ class StreamDevice:
         except (av.FFmpegError, OSError):
             raise Refusal(f"The camera at {self._host} gives no video; check its address and that it is on.") from None
         self._frames = self._decode()
+        codecs = [stream.codec_context.name for stream in self._container.streams.video]
+        self._facts = {"kind": "stream", "container": self._container.format.name, "codecs": codecs}
+
+    def facts(self) -> dict[str, Any]:
+        return self._facts
 
     def grab(self) -> Frame | None:
         try:

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import textwrap
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,8 +11,8 @@ import typer
 from tiddlycam.model.advice import Advice
 from tiddlycam.model.errors import Refusal
 
-FRAMES = 6  # enough to see flicker
 EVENING_BYTES = 4e9
+_NARROWEST_COLUMNS, _UNKNOWN_TERMINAL = 50, (200, 24)
 
 
 def doctor(
@@ -19,38 +20,44 @@ def doctor(
         str | None,
         typer.Argument(help="A picture, a video, a camera (picamera, 0) or a URL. By default, the camera plugged in."),
     ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also save a ZIP for TiddlyCam's developers: versions, the camera's settings, timings, "
+            "and a few seconds of the mat with everything else blanked.",
+        ),
+    ] = None,
 ) -> None:
     """Check the set-up, and say what to change.
 
-    It looks at the camera, light, resolution, sound, disk and speed.
+    It looks at the camera, its mount, light, resolution, sound, disk and speed.
     """
-    from tiddlycam.capture import snapshots
-    from tiddlycam.vision.advice import advise, speed
+    from tiddlycam.capture.camera import is_live
+    from tiddlycam.capture.sample import Sample
+    from tiddlycam.capture.snapshot import take_sample
+    from tiddlycam.session.checkup import examine, save_report
+    from tiddlycam.vision.advice import speed
 
     try:
-        findings = advise(snapshots(_plugged_in() if source is None else source, FRAMES))
+        sample = take_sample(source)
+        findings = examine(sample)
     except Refusal as refusal:
-        if source is not None:
+        if source is not None and not (report and is_live(source)):
             raise
+        sample = Sample()
         findings = [Advice("camera", False, f"{refusal} A photograph will do: tiddlycam doctor PICTURE.")]
     findings += [_sound(), _disk(), speed()]
-    width = max(shutil.get_terminal_size((200, 24)).columns, 50)
+    width = max(shutil.get_terminal_size(_UNKNOWN_TERMINAL).columns, _NARROWEST_COLUMNS)
     for finding in findings:
         label = f"{'ok' if finding.ok else 'CHANGE':<8}{finding.topic:<12}"
         print(textwrap.fill(finding.text, width, initial_indent=label, subsequent_indent=" " * len(label)))
     faults = sum(not finding.ok for finding in findings)
     print(f"\n{faults} thing{'s' * (faults > 1)} to change." if faults else "\nReady to play.")
-
-
-def _plugged_in() -> str:
-    from importlib.util import find_spec
-
-    from tiddlycam.capture.pi import has_pi_camera
-    from tiddlycam.capture.usb import first_usb_camera
-
-    return (
-        "picamera" if find_spec("picamera2") and find_spec("libcamera") and has_pi_camera() else str(first_usb_camera())
-    )
+    if report:
+        saved = save_report(sample, [each for each in findings if each.topic != "disk"], report)  # that names a folder
+        without = "" if saved.stills else " It has no frames, because without the mat it is not known what to blank."
+        print(f"Saved {report}.{without}")
 
 
 def _sound() -> Advice:
