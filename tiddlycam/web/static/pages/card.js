@@ -46,6 +46,10 @@ export async function show(root, site) {
               fact("Network", hotspot.ssid),
               fact("Password", hotspot.password),
               fact("If the other code fails, open", hotspot.address),
+              h(
+                "p",
+                h("small", "On Android, tap the “no internet” notice and choose to stay connected, or turn off mobile data."),
+              ),
             ),
         ),
         h("footer", "Set out the winks, squidge off, and play. If a call is wrong, tap Undo or correct it."),

@@ -1,15 +1,17 @@
 // The camera's view, refreshed for as long as it is on the screen.
 
 import { pause, request } from "./api.js";
-import { h, svg } from "./dom.js";
+import { h, setText, svg } from "./dom.js";
 
 const REFRESH_MS = 350;
+const STALE_MS = 3000;
 
 /** `overlay` is drawn in pixels of the full view, whose size `onSize` is told. */
 export function cameraView(onSize = () => {}) {
   const picture = h("img", { alt: "What the camera sees", hidden: true });
   const overlay = svg("svg.overlay");
   const notice = h("p.notice", "Waiting for the camera…");
+  Object.assign(notice.style, { padding: "1em", textAlign: "center" });
   const element = h("div.camera", picture, overlay, notice);
   let known = null;
 
@@ -26,13 +28,20 @@ export function cameraView(onSize = () => {}) {
     onSize(size.split("x").map(Number));
   }
 
+  /** An old picture must never pass for the present one. */
+  function stale(why) {
+    notice.hidden = !why;
+    if (why) setText(notice, why);
+    picture.style.filter = why ? "grayscale(1) brightness(0.6)" : "";
+  }
+
   (async () => {
     for (;;) {
-      if (element.offsetParent && !document.hidden)
-        notice.hidden = await refresh().then(
-          () => true,
-          () => false,
-        );
+      if (element.offsetParent && !document.hidden) {
+        const late = setTimeout(stale, STALE_MS, "Waiting for the camera…");
+        await refresh().then(() => stale(null), (error) => stale(error.message));
+        clearTimeout(late);
+      }
       await pause(REFRESH_MS);
     }
   })();

@@ -11,7 +11,7 @@ export function speaker() {
   const element = h("button.sound", { type: "button", onclick: toggle, hidden: !voice });
   let wanted = Boolean(voice) && recall("speaker", false);
   let allowed = false; // browsers refuse to speak until the page has had a tap
-  let [known, waiting, saying, quiet] = [null, [], null, false];
+  let [known, waiting, saying, quiet] = [[], [], null, false];
 
   function toggle() {
     wanted = !(wanted && allowed);
@@ -57,10 +57,10 @@ export function speaker() {
 
   function follow(board) {
     const names = board.speech.map((line) => `${line.id} ${line.text}`);
-    const fresh = known ? board.speech.filter((_, n) => !known.includes(names[n])) : [];
+    const fresh = board.resumed ? [] : board.speech.filter((_, n) => !known.includes(names[n]));
     [known, quiet] = [names, board.lining_up];
     if (!wanted || !allowed) return;
-    if (board.settings.voice === "silent") return hush();
+    if (board.resumed || board.settings.voice === "silent") return hush(); // which also frees a voice that a lock stuck
     for (const line of fresh) {
       waiting = [...waiting.filter((old) => old.topic !== line.topic), { ...line, at: performance.now() }];
       if (saying && (saying.topic === line.topic || performance.now() - saying.at > 2 * STALE_MS)) {
