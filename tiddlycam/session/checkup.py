@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -99,7 +100,7 @@ def _blanked(frames: Sequence[tuple[float, Image]], layout: Layout) -> Iterator[
         if picture.shape[:2] != mask.shape:
             return
         shift, likeness = cv2.phaseCorrelate(first, _grey(picture, small))
-        if likeness < _LEAST_LIKENESS or np.hypot(*shift) > _MARGIN_MM * small_px_per_mm:
+        if likeness < _LEAST_LIKENESS or math.hypot(*shift) > _MARGIN_MM * small_px_per_mm:
             return
         yield t, cv2.bitwise_and(picture, picture, mask=mask)
 

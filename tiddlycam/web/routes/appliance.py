@@ -69,12 +69,12 @@ def card(site: TheSite, request: Request) -> Json:
         "name": appliance.name if appliance else socket.gethostname().partition(".")[0],
         "address": address,
         "key": key,
-        "code": _code(f"{address}#key={key}"),
+        "code": qr_code(f"{address}#key={key}"),
         "hotspot": appliance
         and {
             **appliance.hotspot._asdict(),
             "address": appliance.hotspot_address(port),
-            "code": _code(make_wifi_data(appliance.hotspot.ssid, appliance.hotspot.password, "WPA")),
+            "code": qr_code(make_wifi_data(appliance.hotspot.ssid, appliance.hotspot.password, "WPA")),
         },
     }
 
@@ -101,5 +101,5 @@ def order(appliance: _TheAppliance, fields: Annotated[dict[str, Any], Depends(js
     return {}
 
 
-def _code(text: str) -> str:
+def qr_code(text: str) -> str:
     return segno.make(text, error="m", micro=False).svg_data_uri(border=4, light="#fff", omitsize=True)

@@ -39,10 +39,10 @@ function speakerPanel() {
     h("label.field", "Volume", slider),
     errand([icon("sound"), "Test the speaker"], "Speaking…", test),
   );
-  get("/api/speaker").then(
-    ({ volume }) => ([slider.value, panel.hidden] = [volume, false]),
-    () => {}, // this table has no voice of its own
-  );
+  attempt(async () => {
+    const { volume } = await get("/api/speaker");
+    [slider.value, panel.hidden] = [volume, volume === null];
+  });
   return panel;
 }
 
