@@ -1,3 +1,5 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -8,8 +10,8 @@ from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.vision.advice import advise
 
 
-def faults(images, table=None):
-    return {advice.topic: advice.text for advice in advise(images, table) if not advice.ok}
+def faults(images, table=None, clip=()):
+    return {advice.topic: advice.text for advice in advise(images, table, clip) if not advice.ok}
 
 
 @pytest.mark.parametrize("venue", ["binned", "pub", "webcam"])
@@ -41,8 +43,34 @@ def test_each_fault_is_named_alone(spoil, topic, words):
     assert words in found[topic]
 
 
-def test_a_camera_far_to_one_side_is_told_to_move():
-    assert "towards the middle" in faults(shot(filmed(TOY, position=(0.0, -520.0, 750.0)))[0])["angle"]
+def angle_from(position):
+    return next(
+        each for each in advise(shot(filmed(TOY, position=position, size=(1100, 620)))[0]) if each.topic == "angle"
+    )
+
+
+def test_a_tripod_is_told_what_its_angle_costs():
+    advice = angle_from((0.0, -520.0, 750.0))
+    hidden, floor = map(
+        int, re.search(r"hides (\d+) mm of mat behind it and (\d+)% of its own floor", advice.text).groups()
+    )
+    assert advice.ok
+    assert (hidden, floor) == (pytest.approx(33, abs=4), pytest.approx(70, abs=10))
+
+
+def test_a_camera_beyond_45_degrees_is_told_to_move():
+    advice = angle_from((0.0, -700.0, 560.0))
+    assert not advice.ok
+    assert "towards the middle" in advice.text
+
+
+def test_a_shaking_mount_is_reported_and_a_hand_or_a_change_of_light_is_not():
+    picture = sample("webcam")[0]
+    shaken = [cv2.warpAffine(picture, np.float32([(1, 0, x), (0, 1, 0)]), (1920, 1080)) for x in (0, 1.5, -1.5, 0.5)]
+    assert "moves by 3 mm" in faults(shaken)["mount"]
+    assert "mount" in faults(picture, clip=[cv2.resize(frame, (1280, 720)) for frame in shaken])
+    steady = advise([picture, with_player(picture), (picture * 0.7).astype(np.uint8), picture])
+    assert [each.ok for each in steady if each.topic == "mount"] == [True]
 
 
 def test_a_covered_lens_still_gets_advice():
@@ -53,11 +81,11 @@ def test_rolling_bands_are_flicker_and_a_passing_player_is_not():
     picture = sample("webcam")[0]
     rows = np.arange(len(picture))[:, None, None]
     banded = [(picture * (1 + 0.04 * np.sin(rows / 50 + 2 * n))).astype(np.uint8) for n in range(4)]
-    assert "50 or 60 Hz" in faults(banded)["flicker"]
+    assert list(faults(banded)) == ["flicker"]
     assert "flicker" not in faults([picture, with_player(picture), picture, picture])
 
 
 def test_a_calibration_is_checked_against_the_picture():
     table = Table(sample_layout(), WinkSet({}))
     assert faults(sample("binned", "3")[0], table) == {}
-    assert "calibrate again" in faults(sample()[0][:, :1700], table)["mat"]
+    assert "found again" in faults(sample()[0][:, :1700], table)["mat"]

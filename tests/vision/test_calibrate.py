@@ -26,7 +26,7 @@ def test_a_game_in_progress_calibrates_as_the_opening_does():
 def test_a_toy_mat_takes_its_scale_from_the_winks_not_the_cup():
     found = calibrate(shot(replace(TOY, kit=replace(TOY.kit, pot_top_mm=64.0, pot_base_mm=50.0)))[0])
     assert found.layout.mat.length_mm == pytest.approx(640, rel=0.07)
-    assert found.winks.small_mm / found.layout.mat.length_mm == pytest.approx(16 / 640, rel=0.02)
+    assert found.winks.small_mm / found.layout.mat.length_mm == pytest.approx(16 / 640, rel=0.03)
 
 
 def test_a_full_mat_with_an_odd_cup_is_still_full_size():

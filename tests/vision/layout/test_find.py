@@ -6,7 +6,7 @@ import pytest
 
 from tests.vision.layout.scenes import TOY, corner_miss, filmed, pot_miss, sample, sample_layout, shot, with_player
 from tiddlycam.model.errors import Refusal
-from tiddlycam.simulate.stills import plain_venue
+from tiddlycam.simulate.stills import arrange, plain_venue
 from tiddlycam.vision.layout import find_layout, follow
 from tiddlycam.vision.layout.find import survey
 
@@ -62,7 +62,7 @@ def test_any_mat_of_any_shape(look):
     layout = find_layout(picture)
     assert corner_miss(layout, truth["mat"]["corners_px"]) < 1
     assert layout.mat.length_mm / layout.mat.width_mm == pytest.approx(640 / 360, rel=0.01)
-    assert layout.mat.length_mm == pytest.approx(640, rel=0.1)  # by the pot alone
+    assert layout.mat.length_mm == pytest.approx(640, rel=0.1)
     assert pot_miss(layout, truth) < 1.5
 
 
@@ -137,6 +137,33 @@ def test_a_knock_is_followed_with_a_player_in_view(slide, degrees):
     assert np.abs(layout.lens.to_px(layout.mat.corners) - corners).max() < 1
     assert (layout.mat, layout.pot, layout.lens.distortion) == (was.mat, was.pot, was.lens.distortion)
     assert layout.lens.camera_mm[2] == pytest.approx(was.lens.camera_mm[2], rel=0.02)
+
+
+@pytest.mark.parametrize("zoom", [0.86, 0.9, 0.93, 0.96, 1.05])
+def test_a_raised_camera_does_not_take_the_tables_edge_for_the_mats(zoom):
+    picture, truth = sample("binned", "3")
+    raised = cv2.getRotationMatrix2D((1151.5, 647.5), 0, zoom)
+    layout = follow(sample_layout(), cv2.warpAffine(picture, raised, (2304, 1296), borderMode=cv2.BORDER_REPLICATE))
+    assert corner_miss(layout, np.array(truth["mat"]["corners_px"]) @ raised[:, :2].T + raised[:, 2]) < 1
+    assert layout.lens.camera_mm[2] == pytest.approx(sample_layout().lens.camera_mm[2] / zoom, rel=0.02)
+
+
+def test_a_table_of_the_mats_own_shape_is_not_followed():
+    venue = filmed(replace(TOY, table_margin=(32, 18)), 0.8)
+    picture, truth = shot(venue)
+    raised = cv2.getRotationMatrix2D((399.5, 224.5), 0, 1 / 1.1)  # the table's edges are now where the mat's were
+    layout = follow(survey(picture), cv2.warpAffine(picture, raised, (800, 450), borderMode=cv2.BORDER_REPLICATE))
+    assert corner_miss(layout, np.array(truth["mat"]["corners_px"]) @ raised[:, :2].T + raised[:, 2]) < 1
+
+
+def test_undrawn_baselines_are_in_front_of_the_winks_as_set_out():
+    places = {
+        f"{colour}{n + 1}": (x * (215 + 28 * (n % 3)), y * (120 + 30 * (n // 3)))
+        for colour, (x, y) in zip("BGRY", [(-1, 1), (1, 1), (1, -1), (-1, -1)], strict=True)
+        for n in range(6)
+    }
+    mat = find_layout(shot(replace(TOY, baselines=False), arrange(TOY.kit, places))[0], mat_mm=(640, 360)).mat
+    assert 8 < min(map(mat.behind_baseline, places.values())) < 35
 
 
 def test_a_change_of_light_is_not_a_knock():

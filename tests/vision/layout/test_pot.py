@@ -35,3 +35,13 @@ def test_a_squat_cup_under_a_side_mount_is_placed_by_its_floor():
     layout = find_layout(picture, mat_mm=(640, 360))
     assert layout.pot.height_mm == pytest.approx(24, abs=4)
     assert pot_miss(layout, truth) < 1.5
+
+
+@pytest.mark.parametrize(("top", "base", "height"), [(66.0, 44.0, 26.0), (46.0, 40.0, 44.0)], ids=["dish", "beaker"])
+@pytest.mark.parametrize("camera", [(30.0, -600.0, 620.0), (-640.0, 200.0, 700.0)], ids=["side", "end"])
+def test_a_cup_seen_from_45_degrees_is_measured(top, base, height, camera):
+    kit = replace(TOY.kit, pot_top_mm=top, pot_base_mm=base, pot_height_mm=height)
+    picture, truth = shot(filmed(replace(TOY, kit=kit, pot=(235, 200, 40)), position=camera, size=(1000, 700)))
+    layout = find_layout(picture, mat_mm=(640, 360))
+    assert (layout.pot.top_mm, layout.pot.base_mm, layout.pot.height_mm) == pytest.approx((top, base, height), abs=3)
+    assert pot_miss(layout, truth) < 2

@@ -11,11 +11,20 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Mat
 from tiddlycam.model.lens import Lens, Points
+from tiddlycam.vision.layout.robust import robust_fit
 
 STATIONS = 64  # places measured along each side
 STRANDS = 12  # lines across the edge that are averaged at each
 LINEAR = ((np.arange(256, dtype=np.float32) + 14) / 269) ** 2.4  # blur mixes light, not its coded value
 BEND_SPREAD = np.array([0.2, 0.02])  # k1 and k2 of ordinary lenses; it stops a wavy edge from bending the picture
+_CORNER_SPREAD_PX = 100.0
+_CLOSING = (1.4, 0.6, 0.2, 0.0)  # shares of the reach beyond which a station is ignored, as the fit closes in
+_LEAST_CUTOFF_PX = 0.6
+_SCATTER_PX = (0.1, 1.0)  # the least and most that the stations are believed to have
+_SHARED_ERROR = 3.0  # neighbouring stations share their errors, so each counts for less than its scatter suggests
+_LEAST_FOUND = 0.15  # of each side's stations
+_ALIKE_STEPS = 0.6  # two edges within this ratio of each other's strength are the two sides of a line
+_FAINTEST = 0.25  # of a side's typical slope, for a station to count
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ def fit_edges(image: Image, lens: Lens, mat: Mat, reaches: tuple[float, ...], *,
         outward = (tangents / spacing)[..., ::-1] * (1, -1)
         measured = [_offsets(image, px[side], outward[side], spacing[side].mean(), reach) for side in range(4)]
         offsets = np.array(measured)
-        if (np.isfinite(offsets).mean(1) < 0.15).any():
+        if (np.isfinite(offsets).mean(1) < _LEAST_FOUND).any():
             return EdgeFit(fit.lens, np.zeros(4))
         fit = _solve(fit.lens, mat, mm, outward, offsets, reach, bend)
     return fit
@@ -95,17 +104,19 @@ def _offsets(image: Image, px: Points, outward: Points, spacing: float, reach: f
     for signed in (response, -response):
         place, height = crests(signed)
         typical = float(np.percentile(height, 70))
-        readings.append((typical, np.where(height > max(0.25 * typical, 1e-4), (place + 3 - count) * pitch, np.nan)))
+        readings.append(
+            (typical, np.where(height > max(_FAINTEST * typical, 1e-4), (place + 3 - count) * pitch, np.nan))
+        )
     (weak, other), (strong, offsets) = sorted(readings, key=lambda reading: reading[0])
     # A drawn line or a strip of tape has two edges, and the playing area ends at the inner one.
-    if weak > 0.6 * strong and (other < offsets).mean() > 0.6:
+    if weak > _ALIKE_STEPS * strong and (other < offsets).mean() > 0.6:
         offsets = other
     limit = np.array(image.shape[1::-1]) - 2
     return np.where(((px >= 1) & (px <= limit)).all(1), offsets, np.nan)
 
 
 def _solve(lens: Lens, mat: Mat, mm: Points, outward: Points, offsets: Points, reach: float, bend: bool) -> EdgeFit:
-    """Reweighted least squares on the corners and the distortion, in which the offsets are very nearly linear."""
+    """Fits the corners and the distortion, in which the offsets are very nearly linear."""
     start = np.concatenate([straight_corners(lens, mat).ravel(), lens.distortion])
 
     def moved(change: Points) -> Lens:
@@ -115,17 +126,15 @@ def _solve(lens: Lens, mat: Mat, mm: Points, outward: Points, offsets: Points, r
     px, found = lens.to_px(mm), np.isfinite(offsets)
     nudges = np.eye(10 if bend else 8) * 1e-3
     design = np.stack([((moved(nudge).to_px(mm) - px) * outward).sum(-1)[found] / 1e-3 for nudge in nudges], axis=1)
-    stiffness = np.concatenate([np.full(8, 1e-4), 1 / BEND_SPREAD**2])[: len(nudges)]
-    pull = np.concatenate([np.zeros(8), -start[8:]])[: len(nudges)]
-    wanted = offsets[found]
-    miss, scatter = wanted, reach
-    for cutoff in reach * 0.7 ** np.arange(-1, 11):
-        weights = np.maximum(1 - (miss / max(cutoff, 4 * scatter if cutoff < reach / 2 else 0, 0.6)) ** 2, 0) ** 2
-        # Neighbouring stations share their errors, so each counts for less than its scatter suggests.
-        weighted = design.T * weights / (3 * max(min(scatter, 1.0), 0.1)) ** 2
-        change = np.linalg.solve(weighted @ design + np.diag(stiffness), weighted @ wanted + stiffness * pull)
+    usual = np.concatenate([np.zeros(8), -start[8:]])[: len(nudges)]
+    firmness = np.concatenate([np.full(8, 1 / _CORNER_SPREAD_PX), 1 / BEND_SPREAD])[: len(nudges)]
+    wanted, change, scatter = offsets[found], np.zeros(len(nudges)), reach
+    for closing in _CLOSING:
+        cutoff = max(closing * reach, 4 * scatter if closing < 0.5 else 0, _LEAST_CUTOFF_PX)
+        noise = _SHARED_ERROR * float(np.clip(scatter, *_SCATTER_PX))
+        change = robust_fit(design, wanted, cutoff, change, (usual, noise * firmness))
         miss = wanted - design @ change
-        scatter = 1.48 * float(np.median(np.abs(miss)))
+        scatter = 1.48 * float(np.median(np.abs(miss)))  # the standard deviation, were the misses normal
     agree = np.zeros(offsets.shape)
     agree[found] = np.abs(miss) < max(1.0, min(3 * scatter, reach / 3))
     return EdgeFit(moved(change), agree.mean(1))

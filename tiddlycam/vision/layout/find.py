@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -13,22 +14,37 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat
 from tiddlycam.model.lens import Lens, Point, Points
-from tiddlycam.vision.layout.baselines import drawn_share
 from tiddlycam.vision.layout.edges import EdgeFit, fit_edges, straight_corners, through
+from tiddlycam.vision.layout.furnish import furnish
 from tiddlycam.vision.layout.lines import COARSE, SIDE, find_lines, shrunk
 from tiddlycam.vision.layout.outline import Outline, outlines
-from tiddlycam.vision.layout.pose import Shape, focal_length, placed, shape
-from tiddlycam.vision.layout.pot import find_pot, search_pot
-from tiddlycam.vision.layout.roundness import round_aspect
-from tiddlycam.vision.layout.scale import STANDARD_POT, length_by_pot, likeliest_length, mat_of, resized, with_true_pot
+from tiddlycam.vision.layout.pose import focal_length, placed, shape
+from tiddlycam.vision.layout.pot import find_pot
+from tiddlycam.vision.layout.scale import SMALL_WINK_MM
+from tiddlycam.vision.layout.surface import encloses_another
 
-SMALL_WINK_MM = 16.0
-NEEDED_PX = 14
-LEAST_MERIT = 0.4
-TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
-BY_HAND = "give the mat's four corners by hand (calibrate --corners)"
+NEEDED_PX = 14  # across a small wink
+_LEAST_PX = 12  # readings worsen gradually, so a camera just short of the mark is not turned away
+SMALLEST_PICTURE_PX = 120
+_BLANK = 2.5  # grey levels by which a picture of nothing varies
+_MAT_SIDES_MM, _MOST_ASPECT = (150, 4000), 4
+_LEAST_MERIT, _LEAST_CUT_MERIT = 0.4, 0.1  # of a whole outline, and of one that the picture's border cuts
+_RIVALRY = 0.6  # the merit by which an outline may trail the best
+_COARSE_HANDICAP = 0.15  # of merit
+_MOST_TRIED, _MOST_MIDDLES = 8, 3  # outlines whose edges are fitted, and places where a pot is looked for
+_SAME_MIDDLE = 0.04  # of the mat's diagonal
+_LEAST_SIDE, _LEAST_EDGE = 0.3, 0.55  # the share of each side, and of all four, that must lie on a fitted edge
+_UNMOVED_SIDE = 0.7  # with this much of each side where it was, the mat is not looked for elsewhere
+_MOST_KNOCK, _MOST_ZOOM = 0.3, 1.35  # as a share of the mat's length; as a ratio
+_MOST_DEFORMATION = 0.04  # of the mat's size
+_MERIT_WORTH = 0.1  # the deformation that one unit of merit makes up for
+_OUT_OF_VIEW_MM = 8.0  # half a wink
+_TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
+BY_HAND = "give the mat's four corners by hand"
+BLANK = "No mat is in the picture, which is blank; uncover the lens, and put the light on."
 NO_MAT = f"No mat is in the picture, or its edges do not stand out from the table; if there is one, {BY_HAND}."
-LOST = "The mat is no longer where it was calibrated; clear its edges, or calibrate again."
+ONLY_TABLE = f"The table's edges can be seen, but not all of the mat's; clear them, or {BY_HAND}."
+LOST = "The mat is no longer where it was calibrated; clear its edges, or have it found again."
 NO_POT = "No pot can be seen in the middle of the mat; put it there, with no hand over it."
 
 
@@ -42,38 +58,55 @@ def find_layout(image: Image, corners_px: Sequence[Point] | None = None, mat_mm:
 def survey(image: Image, corners_px: Sequence[Point] | None = None, mat_mm: Point | None = None) -> Layout:
     """As `find_layout`, however small the winks would be."""
     size = image.shape[1], image.shape[0]
-    if min(size) < 120:
+    if min(size) < SMALLEST_PICTURE_PX:
         raise Refusal(f"The picture is only {size[0]} x {size[1]} pixels, which is too small to show a mat.")
-    if mat_mm and not (all(150 <= side <= 4000 for side in mat_mm) and max(mat_mm) <= 4 * min(mat_mm)):
-        raise Refusal("A mat's sides must be from 150 to 4000 mm, and its length at most four times its width.")
+    least, most = _MAT_SIDES_MM
+    if mat_mm and not (all(least <= side <= most for side in mat_mm) and max(mat_mm) <= _MOST_ASPECT * min(mat_mm)):
+        raise Refusal(f"A mat's sides must be from {least} to {most} mm, and its length at most four times its width.")
     if corners_px is not None:
         lens, snapped = _by_hand(image, corners_px)
-        layout = _furnish(image, lens, mat_mm)
+        layout = furnish(image, lens, mat_mm)
         if layout is None:
             raise Refusal(NO_POT)
         return replace(layout, by_hand=not snapped)
-    small = shrunk(image, SIDE)
-    lines = find_lines(small, size)
-    coarse = find_lines(small, size, side=COARSE)
+    return _search(image, mat_mm)
+
+
+def _search(image: Image, mat_mm: Point | None) -> Layout:
+    size, small = (image.shape[1], image.shape[0]), shrunk(image, SIDE)
+    if cv2.meanStdDev(small)[1].max() < _BLANK:
+        raise Refusal(BLANK)
+    fine = outlines(find_lines(small, size), size)
+    bend = (fine[0].bend, 0.0) if fine and fine[0].merit > _LEAST_MERIT else None
+    coarse = outlines(find_lines(small, size, bend, COARSE), size)
     reason = NO_MAT
-    for outline in _rivals(outlines(lines, size), outlines(coarse, size)):
+    potless: list[Points] = []  # an outline with no pot in its middle rules out its near copies
+    for outline in _rivals(fine, coarse):
         if outline.cut_by:
-            if reason == NO_MAT:
+            if reason != NO_POT:
                 edges = " and ".join(outline.cut_by) + (" edge is" if len(outline.cut_by) == 1 else " edges are")
                 reason = f"The mat's {edges} out of view, or too faint; move the camera back, or {BY_HAND}."
             break
+        middle, near = outline.corners.mean(0), _SAME_MIDDLE * math.dist(outline.corners[0], outline.corners[2])
+        if len(potless) == _MOST_MIDDLES or any(math.dist(middle, other) < near for other in potless):
+            continue
         lens = _first_lens(outline.corners, size, outline.bend)
         fit = fit_edges(image, lens, Mat(), (outline.slack_px, *_reaches(size)), bend=True)
-        if _holds(fit):
-            if layout := _furnish(image, fit.lens, mat_mm):
-                _require_in_view(layout)
-                return layout
+        if not _holds(fit):
+            continue
+        if encloses_another(image, fit.lens, Mat()):
+            reason = ONLY_TABLE if reason == NO_MAT else reason
+        elif layout := furnish(image, fit.lens, mat_mm):
+            _require_in_view(layout)
+            return layout
+        else:
             reason = NO_POT
+            potless.append(middle)
     raise Refusal(reason)
 
 
 def follow(layout: Layout, image: Image) -> Layout:
-    """The same mat, lens and pot, after the camera or the table has been knocked."""
+    """The same mat, lens and pot, after the camera or the table has been knocked, raised or lowered."""
     lens, mat = layout.lens, layout.mat
     if lens.size != (image.shape[1], image.shape[0]):
         raise Refusal("The picture has changed size since the table was calibrated.")
@@ -81,18 +114,23 @@ def follow(layout: Layout, image: Image) -> Layout:
         if find_pot(image, (0, 0), layout) is None:
             raise Refusal(LOST)
         return layout
-    fit = fit_edges(image, lens, mat, _reaches(lens.size), bend=False)
-    for side in (SIDE, COARSE) if fit.shares.min() < 0.7 else ():
+
+    def is_mat(fit: EdgeFit) -> bool:
+        return _holds(fit) and not encloses_another(image, fit.lens, mat)
+
+    fits = list(filter(is_mat, [fit_edges(image, lens, mat, _reaches(lens.size), bend=False)]))
+    for side in () if fits and fits[0].shares.min() >= _UNMOVED_SIDE else (SIDE, COARSE):
         found = outlines(find_lines(shrunk(image, SIDE), lens.size, lens.distortion, side), lens.size)
-        if outline := _moved(straight_corners(lens, mat), found):
-            reaches = (outline.slack_px, _reaches(lens.size)[1])
-            other = fit_edges(image, through(outline.corners, mat, lens), mat, reaches, bend=False)
-            fit = max(fit, other, key=lambda fit: fit.shares.sum())
-        if _holds(fit):
+        moved = (
+            fit_edges(image, through(one.corners, mat, lens), mat, (one.slack_px, _reaches(lens.size)[1]), bend=False)
+            for one in _moved(straight_corners(lens, mat), found)
+        )
+        fits += islice(filter(is_mat, moved), 1)
+        if fits:
             break
-    if not _holds(fit):
+    if not fits:
         raise Refusal(LOST)
-    return replace(layout, lens=placed(fit.lens, mat, focal_length(lens)))
+    return replace(layout, lens=placed(max(fits, key=lambda fit: fit.shares.sum()).lens, mat, focal_length(lens)))
 
 
 def recognise(layout: Layout, image: Image) -> Layout | None:
@@ -103,7 +141,7 @@ def recognise(layout: Layout, image: Image) -> Layout | None:
     if not layout.by_hand:
         reaches = _reaches(lens.size)
         fit = fit_edges(image, lens, mat, (2 * reaches[0], *reaches), bend=False)
-        if not _holds(fit):
+        if not _holds(fit) or encloses_another(image, fit.lens, mat):
             return None
         layout = replace(layout, lens=placed(fit.lens, mat, focal_length(lens)))
     pot = find_pot(image, (0, 0), layout)
@@ -112,8 +150,7 @@ def recognise(layout: Layout, image: Image) -> Layout | None:
 
 def require_detail(layout: Layout, small_mm: float) -> None:
     across = small_mm * layout.lens.px_per_mm()
-    # Readings worsen gradually, so a camera just short of the mark is not turned away.
-    if across < NEEDED_PX - 2:
+    if across < _LEAST_PX:
         raise Refusal(
             f"A small wink is {across:.0f} pixels across; it needs {NEEDED_PX}, "
             "so bring the camera closer or raise its resolution."
@@ -121,20 +158,16 @@ def require_detail(layout: Layout, small_mm: float) -> None:
 
 
 def _rivals(fine: list[Outline], coarse: list[Outline]) -> list[Outline]:
-    """The best few with different middles, since one with no pot in its middle rules out its near copies."""
-    found = sorted(fine + [replace(one, merit=one.merit - 0.15) for one in coarse], key=lambda one: -one.merit)
-    rivals: list[Outline] = []
-    for outline in found:
-        apart = 0.04 * math.dist(outline.corners[0], outline.corners[2])
-        if outline.merit > max(found[0].merit - 0.6, 0.1 if outline.cut_by else LEAST_MERIT) and all(
-            math.dist(outline.corners.mean(0), other.corners.mean(0)) > apart or other.cut_by for other in rivals
-        ):
-            rivals.append(outline)
+    """The few that are worth fitting, the likeliest first."""
+    found = fine + [replace(one, merit=one.merit - _COARSE_HANDICAP) for one in coarse]
+    least = max((one.merit for one in found), default=0) - _RIVALRY
+    rivals = [one for one in found if one.merit > max(least, _LEAST_CUT_MERIT if one.cut_by else _LEAST_MERIT)]
+    rivals.sort(key=lambda one: -one.merit)
     # A mat too faint for the fine search lies within the table that it found instead.
-    faint = [one for one in coarse[:1] if one.merit > LEAST_MERIT and not one.cut_by]
+    faint = [one for one in coarse[:1] if one.merit > _LEAST_MERIT and not one.cut_by]
     if faint and rivals and _well_within(faint[0], rivals[0]):
         rivals.insert(0, faint[0])
-    return rivals[:3]
+    return rivals[:_MOST_TRIED]
 
 
 def _well_within(inner: Outline, outer: Outline) -> bool:
@@ -143,16 +176,17 @@ def _well_within(inner: Outline, outer: Outline) -> bool:
     return min(depths) > inner.slack_px / 2
 
 
-def _moved(was: Points, found: list[Outline]) -> Outline | None:
-    """A knock slides and turns the mat's picture but hardly changes its shape, which tells it from the table."""
+def _moved(was: Points, found: list[Outline]) -> list[Outline]:
+    """The likeliest few. A knock slides, turns and zooms the mat's picture, but hardly changes its shape."""
     near = [
         replace(outline, corners=corners)
         for outline in found
         if not outline.cut_by
-        for corners in outline.corners[TURNS]
-        if np.abs(corners - was).max() < 0.3 * math.dist(was[0], was[1]) and _deformation(was, corners) < 0.04
+        for corners in outline.corners[_TURNS]
+        if np.abs(corners - was).max() < _MOST_KNOCK * math.dist(was[0], was[1])
+        and _deformation(was, corners) < _MOST_DEFORMATION
     ]
-    return min(near, key=lambda one: _deformation(was, one.corners) - 0.03 * one.merit, default=None)
+    return sorted(near, key=lambda one: _deformation(was, one.corners) - _MERIT_WORTH * one.merit)[:_MOST_MIDDLES]
 
 
 def _reaches(size: tuple[int, int]) -> tuple[float, ...]:
@@ -161,13 +195,14 @@ def _reaches(size: tuple[int, int]) -> tuple[float, ...]:
 
 
 def _holds(fit: EdgeFit) -> bool:
-    return bool(fit.shares.min() >= 0.3 and fit.shares.mean() >= 0.55)
+    return bool(fit.shares.min() >= _LEAST_SIDE and fit.shares.mean() >= _LEAST_EDGE)
 
 
 def _deformation(was: Points, now: Points) -> float:
-    """What is left of a move after sliding and turning, as a share of the mat's size."""
+    """What is left of a move after sliding, turning and zooming, as a share of the mat's size."""
     before, after = ((corners - corners.mean(0)) @ (1, 1j) for corners in (was, now))
-    turn = np.exp(1j * np.angle(np.vdot(before, after)))
+    turn = np.vdot(before, after) / np.vdot(before, before)
+    turn *= np.clip(abs(turn), 1 / _MOST_ZOOM, _MOST_ZOOM) / abs(turn)
     return float(np.linalg.norm(after - before * turn) / np.linalg.norm(before))
 
 
@@ -206,31 +241,9 @@ def _by_hand(image: Image, corners_px: Sequence[Point]) -> tuple[Lens, bool]:
     return plain, False
 
 
-def _furnish(image: Image, lens: Lens, mat_mm: Point | None) -> Layout | None:
-    """Gives the outline its true shape, a camera, a pot and a size."""
-    length, corners = max(mat_mm) if mat_mm else Mat().length_mm, straight_corners(lens, Mat())
-
-    def posed(found: Shape) -> tuple[Lens, Mat]:
-        mat = mat_of(length, min(mat_mm) if mat_mm else length / max(found.aspect, 1))
-        return placed(through(corners, mat, lens), mat, found.focal_px), mat
-
-    found = shape(lens, Mat(), given=max(mat_mm) / min(mat_mm) if mat_mm else None)
-    if not mat_mm and found.doubt > 0.04:
-        found = shape(lens, Mat(), measured=round_aspect(image, *posed(found)))
-    lens, mat = posed(found)
-    pot = search_pot(image, lens, length, STANDARD_POT.top_mm if found.known and length > 1700 else None)
-    if pot is None:
-        return None
-    layout = Layout(lens, mat, pot)
-    layout = replace(layout, mat=mat_of(length, mat.width_mm, drawn_share(image, layout)))
-    if not mat_mm:
-        layout = resized(layout, likeliest_length(layout, length_by_pot(layout)))
-    return with_true_pot(image, layout)
-
-
 def _require_in_view(layout: Layout) -> None:
     """A corner may be just outside the picture, so long as no wink could hide there."""
-    size, slack = np.array(layout.lens.size), 8 * layout.lens.px_per_mm()
+    size, slack = np.array(layout.lens.size), _OUT_OF_VIEW_MM * layout.lens.px_per_mm()
     corners = np.array(layout.mat.corners)
     px = layout.lens.to_px(np.vstack([corners, (corners + np.roll(corners, 1, axis=0)) / 2]))
     beyond = {"left": -px[:, 0], "right": px[:, 0] - size[0], "top": -px[:, 1], "bottom": px[:, 1] - size[1]}

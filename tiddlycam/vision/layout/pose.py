@@ -15,9 +15,14 @@ from tiddlycam.vision.layout.edges import straight_corners
 
 FOCAL_SPREAD = 0.3  # of its logarithm, among cameras that people hang over a table
 SKEW_SPREAD = 0.001  # radians by which a cut mat's corners miss being square
+_CENTRE_SPREAD = 0.004  # of the diagonal, by which a lens's axis misses the middle of the picture
 ASPECT_SPREAD = 0.002  # share by which a standard mat misses its nominal shape
-MEASURED_SPREAD = 0.018
-STANDARD_ASPECTS = (2.0, 1.8)
+MEASURED_SPREAD = (0.01, 0.025)  # of an aspect from round winks: from above, and more for each unit of slant
+STANDARD_ASPECTS, TOY_ASPECTS = (2.0, 1.8), (2.0,)
+_USUAL_FOCALS = (0.42, 0.66)  # in diagonals, of lenses with these k1: strong barrel distortion marks a wide one
+_USUAL_BENDS = (-0.12, -0.03)
+_PLAUSIBLE = 6.0  # the most by which a fit's cost may exceed the best's: 2.5 spreads, squared
+_STRETCHED, _NOMINAL = 0.015, 0.004  # shares of a standard aspect: within these, it is that mat, and exactly so
 
 
 class Shape(NamedTuple):
@@ -27,26 +32,30 @@ class Shape(NamedTuple):
     doubt: float  # the share by which perspective alone leaves it open
 
 
-def shape(lens: Lens, mat: Mat, given: float | None = None, measured: float | None = None) -> Shape:
+def shape(
+    lens: Lens, mat: Mat, given: float | None = None, measured: float | None = None, *, full_size: bool = True
+) -> Shape:
     """The aspect may be `given` for certain, or `measured` roughly by other means."""
     diagonal = math.hypot(*lens.size)
-    # Strong barrel distortion is the mark of a wide lens.
-    usual = diagonal * float(np.interp(lens.distortion[0], (-0.12, -0.03), (0.42, 0.66)))
+    usual = diagonal * float(np.interp(lens.distortion[0], _USUAL_BENDS, _USUAL_FOCALS))
     focals = usual * np.exp(np.linspace(-1.1, 1.1, 221))
     axes = _axes(lens, focals)
-    sizes = np.linalg.norm(axes[..., :2], axis=1)
-    skews = (axes[..., 0] * axes[..., 1]).sum(1) / sizes.prod(1)
+    sizes, skews = np.linalg.norm(axes[..., :2], axis=1), _skews(axes)
+    decentred = [_skews(_axes(lens, focals, shift)) - skews for shift in np.eye(2) * _CENTRE_SPREAD * diagonal]
+    skew_spread = np.sqrt(SKEW_SPREAD**2 + np.square(decentred).sum(0))
     aspects = mat.length_mm / mat.width_mm * sizes[:, 0] / sizes[:, 1]
-    cost = (np.log(focals / usual) / FOCAL_SPREAD) ** 2 + (skews / SKEW_SPREAD) ** 2
-    doubt = float(np.ptp(np.log(aspects[cost < cost.min() + 6])))
+    cost = (np.log(focals / usual) / FOCAL_SPREAD) ** 2 + (skews / skew_spread) ** 2
+    doubt = float(np.ptp(np.log(aspects[cost < cost.min() + _PLAUSIBLE])))
     if measured:
-        cost += (np.log(aspects / measured) / MEASURED_SPREAD) ** 2
-    for aspect in (given,) if given else STANDARD_ASPECTS:
+        x, y, z = np.cross(*axes[np.abs(aspects - measured).argmin()].T[:2])  # the mat's normal
+        spread = MEASURED_SPREAD[0] + MEASURED_SPREAD[1] * math.hypot(x, y) / abs(z)
+        cost += (np.log(aspects / measured) / spread) ** 2
+    for aspect in (given,) if given else STANDARD_ASPECTS if full_size else TOY_ASPECTS:
         misfit = np.log(aspects / aspect)
         # Felt stretches, so a mat 1% out of shape is still a standard one, and says little about the lens.
         best = int((cost + 3 * np.log1p((misfit / ASPECT_SPREAD) ** 2 / 2)).argmin())
-        if given or (abs(misfit[best]) < 0.015 and cost[best] < cost.min() + 6):
-            nominal = abs(misfit[best]) < 0.004
+        if given or (abs(misfit[best]) < _STRETCHED and cost[best] < cost.min() + _PLAUSIBLE):
+            nominal = abs(misfit[best]) < _NOMINAL
             return Shape(float(focals[best]), aspect if nominal else float(aspects[best]), True, doubt)
     best = int(cost.argmin())
     return Shape(float(focals[best]), float(aspects[best]), False, doubt)
@@ -75,9 +84,15 @@ def focal_length(lens: Lens) -> float:
     return math.dist((x, y, 0), lens.camera_mm) * float(np.linalg.norm(lens.jacobian((x, y)), 2))
 
 
-def _axes(lens: Lens, focals: Points) -> Points:
+def _skews(axes: Points) -> Points:
+    """The cosine of the angle between the mat's sides."""
+    skews: Points = (axes[..., 0] * axes[..., 1]).sum(1) / np.linalg.norm(axes[..., :2], axis=1).prod(1)
+    return skews
+
+
+def _axes(lens: Lens, focals: Points, decentre_px: Points | float = 0.0) -> Points:
     """For each focal length, columns for the mat's x, y and centre as the camera sees them, to a common scale."""
     centred = np.array(lens.homography)
-    centred[:2] -= np.outer((np.array(lens.size) - 1) / 2, centred[2])
+    centred[:2] -= np.outer((np.array(lens.size) - 1) / 2 + decentre_px, centred[2])
     axes: Points = centred / np.stack([focals, focals, np.ones_like(focals)], axis=1)[:, :, None]
     return axes

@@ -12,17 +12,34 @@ from skimage.feature import peak_local_max
 
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Pot
-from tiddlycam.model.lens import Lens, Point, Points
+from tiddlycam.model.lens import Lens, Point
 from tiddlycam.vision.layout.edges import LINEAR, crests, sample
 from tiddlycam.vision.layout.lines import LOG, structure
+from tiddlycam.vision.layout.robust import robust_fit
 
 NUDGE_MM = 55.0
-FLOOR_MM = 2.0  # the height of a cup's floor
-CUP_DEPTH = 0.6  # a toy cup's usual height, as a share of its width
-LEAST_RELIEF = 0.035
-LEAST_RING = 0.2  # the score below which a circle is not worth fitting
-RAYS = 72
-LEAST_RIM = 0.5  # the share of the rim that must be seen
+_RADII = np.array([0.009, 0.018, 0.036])  # shares of the mat's length; each is searched up to twice itself
+_RING_PX = range(12, 25)  # those radii in the rectified view
+_SEARCH_PX = 80  # half that view's side
+_OFF_CENTRE = 0.1  # the furthest that a pot stands from the middle, as a share of the mat's length
+_LEAST_RING = 0.2  # the score below which a circle is not worth fitting
+_RIVAL_RING = 0.5  # and the share of the best circle's score
+_MOST_RINGS, _SAME_RING_PX = 6, 2.5  # that are fitted at each scale; how near two are the same
+_LEAST_RIM = 0.5  # the share of the rim that must be seen
+_LEAST_EXPECTED_RIM = 0.33  # where a pot is expected, since glass or a blurred picture shows less
+_EXPECTED = 0.02  # how near the middle that is, as a share of the mat's length
+_UNMOVED_MM = 5.0
+_LEAST_RELIEF = 0.035  # of the logarithm of the shade
+_USUAL_SIZE, _SAME_SIZE = 0.06, 0.1  # shares of a diameter
+_FAINT_RIM = 0.04  # the contrast at which a rim counts for half
+_RAYS = 72
+# How far from the circle an edge is looked for, in radii; and how far out it still counts, in those reaches.
+_CLOSING = (0.14, 1.2), (0.08, 0.8), (0.05, 0.0)
+_STAY = np.zeros(3), np.full(3, 0.3)  # a rim of which little is seen stays where it was guessed
+_TOLERANCE, _TOLERANCE_PX = 0.025, 0.6  # by which an edge may miss the circle: in radii, and at least
+_LEAST_SLOPE, _FAINT_SLOPE = 0.008, 0.012  # shares of the light for each pixel
+_LEAST_RADIAL = 0.15  # how well an edge must run along the circle, from -1 to 1
+_LEAST_SHARPNESS = 1.6  # how many times steeper a rim is than what lies beyond it
 
 
 @dataclass(frozen=True)
@@ -31,6 +48,7 @@ class Rim:
     radius: float
     share: float  # of its circumference that was seen
     contrast: float
+    height_mm: float  # at which it was taken to be
     relief: float  # how uneven the shade is within it, apart from a steady slope
 
 
@@ -43,29 +61,19 @@ def pot_like(mm: Point, top_mm: float) -> Pot:
 
 def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | None = None) -> Pot | None:
     """A pot of any size near the middle of a mat, though one `usual_mm` across is the likeliest."""
-    rims = []
-    for smallest in length_mm * np.array([0.009, 0.018, 0.036]):
-        pitch = smallest / 12
-        like = pot_like((0.0, 0.0), 2.8 * smallest)
-        field = _directions(image, (0, 0), lens, like, pitch, 80)
-        rings = [(*peak, radius) for radius in range(12, 25) for peak in _ring_peaks(field, radius, 2)]
-        tried: list[tuple[float, float, int]] = []
-        for score, x, y, radius in sorted(rings, reverse=True):
-            if score > 0.25 and len(tried) < 6 and all(math.dist((x, y, radius), other) > 2.5 for other in tried):
-                tried.append((x, y, radius))
-                guess = pot_like((x * pitch, y * pitch), 2 * radius * pitch)
-                base = lens.to_mm(lens.to_px(guess.mm, like.height_mm), guess.height_mm)
-                rims.append(_fit_rim(image, (0, 0), lens, replace(guess, mm=(base[0], base[1]))))
-    rims = [rim for rim in rims if rim.share >= LEAST_RIM and math.hypot(*rim.mm) < 0.1 * length_mm]
+    guesses = _circles(image, lens, length_mm)
+    rims = [_fit_rim(image, (0, 0), lens, guess) for guess in guesses]
+    central = [rim for rim in rims if rim.share >= _LEAST_EXPECTED_RIM and math.hypot(*rim.mm) < _EXPECTED * length_mm]
+    rims = [rim for rim in rims if rim.share >= _LEAST_RIM] or central
     if not rims:
         return None
 
     def usual(rim: Rim) -> bool:
-        return usual_mm is not None and abs(2 * rim.radius / usual_mm - 1) < 0.06
+        return usual_mm is not None and abs(2 * rim.radius / usual_mm - 1) < _USUAL_SIZE
 
     def merit(rim: Rim) -> float:
         off_centre = math.hypot(*rim.mm) / (rim.radius + 0.01 * length_mm)
-        return (rim.share + 0.2 * usual(rim)) * rim.contrast / (rim.contrast + 0.04) / (1 + 0.5 * off_centre**2)
+        return (rim.share + 0.2 * usual(rim)) * rim.contrast / (rim.contrast + _FAINT_RIM) / (1 + 0.5 * off_centre**2)
 
     # The pot's floor, the inside of its rim and the winks in it are circles too, so one round the best is preferred.
     # But the pot and its shadow together make most of a larger circle.
@@ -78,24 +86,48 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
         and (rim.share > 0.8 or (rim.share > 0.6 and rim.contrast > 0.4 * best.contrast and not usual(best)))
     ]
     best = max([best, *around], key=lambda rim: rim.radius * rim.share**0.5)
-    return pot_like(best.mm, 2 * best.radius)
+    return replace(pot_like(best.mm, 2 * best.radius), height_mm=best.height_mm)
 
 
-def find_pot(crop: Image, origin: tuple[int, int], layout: Layout) -> Pot | None:
+def _circles(image: Image, lens: Lens, length_mm: float) -> list[Pot]:
+    """The pots that are worth fitting: each has a circle of edges for its rim."""
+    found = []
+    for pitch in length_mm * _RADII / _RING_PX[0]:
+        like = pot_like((0.0, 0.0), (_RING_PX[0] + _RING_PX[-1]) * pitch)
+        field = _directions(image, (0, 0), lens, like, pitch, _SEARCH_PX)
+        rings = [(*peak, radius) for radius in _RING_PX for peak in _ring_peaks(field, radius, 2)]
+        tried: list[tuple[float, float, int]] = []
+        for score, x, y, radius in sorted(rings, reverse=True):
+            fresh = all(math.dist((x, y, radius), other) > _SAME_RING_PX for other in tried)
+            if fresh and len(tried) < _MOST_RINGS and math.hypot(x, y) * pitch < _OFF_CENTRE * length_mm:
+                tried.append((x, y, radius))
+                guess = pot_like((x * pitch, y * pitch), 2 * radius * pitch)
+                base = lens.to_mm(lens.to_px(guess.mm, like.height_mm), guess.height_mm)
+                found.append((score, replace(guess, mm=(base[0], base[1]))))
+    least = _RIVAL_RING * max((score for score, _ in found), default=0)
+    return [pot for score, pot in found if score > least]
+
+
+def find_pot(crop: Image, origin: tuple[int, int], layout: Layout, within_mm: float = NUDGE_MM) -> Pot | None:
     """The known pot near where it was, in a crop whose top-left pixel is `origin`; None if it is hidden or gone."""
     pot, radius = layout.pot, 16
     pitch = pot.top_mm / 2 / radius
-    field = _directions(crop, origin, layout.lens, pot, pitch, radius + round(NUDGE_MM / pitch) + 3)
+    field = _directions(crop, origin, layout.lens, pot, pitch, radius + round(within_mm / pitch) + 3)
     guesses = [(pot.mm[0] + x * pitch, pot.mm[1] + y * pitch) for _, x, y in _ring_peaks(field, radius, 2)]
     rims = [_fit_rim(crop, origin, layout.lens, replace(pot, mm=guess)) for guess in guesses]
-    rims = [rim for rim in rims if rim.share >= LEAST_RIM and abs(2 * rim.radius / pot.top_mm - 1) < 0.1]
-    # A squidger can be the same size, but it is flat.
-    rims = [rim for rim in rims if rim.relief > LEAST_RELIEF or math.dist(rim.mm, pot.mm) < 5]
+
+    def is_pot(rim: Rim) -> bool:
+        if abs(2 * rim.radius / pot.top_mm - 1) >= _SAME_SIZE:
+            return False
+        if math.dist(rim.mm, pot.mm) < _UNMOVED_MM:
+            return rim.share >= _LEAST_EXPECTED_RIM
+        return rim.share >= _LEAST_RIM and rim.relief > _LEAST_RELIEF  # a squidger can be the same size, but is flat
 
     def merit(rim: Rim) -> float:
         return rim.share + 6 * min(rim.relief, 0.1) - 0.3 * math.dist(rim.mm, pot.mm) / NUDGE_MM
 
-    return replace(pot, mm=max(rims, key=merit).mm) if rims else None
+    best = max(filter(is_pot, rims), key=merit, default=None)
+    return replace(pot, mm=best.mm) if best else None
 
 
 def _directions(image: Image, origin: tuple[int, int], lens: Lens, pot: Pot, pitch: float, half: int) -> Image:
@@ -110,7 +142,7 @@ def _directions(image: Image, origin: tuple[int, int], lens: Lens, pot: Pot, pit
     view = cv2.resize(view, (2 * half + 1, 2 * half + 1), interpolation=cv2.INTER_AREA)
     xx, xy, yy = structure(cv2.GaussianBlur(cv2.LUT(view, LOG), (0, 0), 0.7))
     energy = xx + yy
-    faint = 6 * float(np.percentile(energy[::2, ::2], 30)) + 0.012**2
+    faint = 6 * float(np.percentile(energy[::2, ::2], 30)) + _FAINT_SLOPE**2
     field: Image = np.stack([xx - yy, 2 * xy]) / (energy + faint)
     return field
 
@@ -133,60 +165,42 @@ def _ring_scores(field: Image, radius: int) -> Image:
 def _ring_peaks(field: Image, radius: int, count: int) -> list[tuple[float, float, float]]:
     """The best scores for a circle of this radius, each with its offset from the middle."""
     score, half = _ring_scores(field, radius), field.shape[1] // 2
-    peaks = peak_local_max(score, min_distance=3, threshold_abs=LEAST_RING, exclude_border=False, num_peaks=count)
+    peaks = peak_local_max(score, min_distance=3, threshold_abs=_LEAST_RING, exclude_border=False, num_peaks=count)
     return [(float(score[y, x]), float(x - half), float(y - half)) for y, x in peaks]
 
 
 def _fit_rim(image: Image, origin: tuple[int, int], lens: Lens, pot: Pot) -> Rim:
     """Fits a circle to the sharpest change along each ray, closing in from this guess."""
-    angles = np.arange(RAYS * 3) * 2 * np.pi / (RAYS * 3)
+    angles = np.arange(_RAYS * 3) * 2 * np.pi / (_RAYS * 3)
     fine = np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    design = np.column_stack([fine[1::3], np.ones(RAYS)])
+    design = np.column_stack([fine[1::3], np.ones(_RAYS)])
     centre, radius = np.array(pot.mm), pot.top_mm / 2
     pixel = 1 / lens.px_per_mm(pot.mm)
-    tolerance, steps = max(0.025 * radius, 0.6 * pixel), np.arange(-12, 13)
-    for reach in np.array([0.14, 0.08, 0.05]) * max(radius, 20 * pixel):
+    tolerance, steps = max(_TOLERANCE * radius, _TOLERANCE_PX * pixel), np.arange(-12, 13)
+    for share, closing in _CLOSING:
+        reach = share * max(radius, 20 * pixel)
         pitch = reach / 6
         mm = centre + fine[:, None] * (radius + steps * pitch)[:, None]
-        light = cv2.LUT(sample(image, lens.to_px(mm, pot.height_mm) - origin), LINEAR).reshape(RAYS, 3, -1, 3).mean(1)
+        light = cv2.LUT(sample(image, lens.to_px(mm, pot.height_mm) - origin), LINEAR).reshape(_RAYS, 3, -1, 3).mean(1)
         light = cv2.GaussianBlur(light / (light.mean(1, keepdims=True) + 0.02), (9, 1), max(1.0, 0.5 * pixel / pitch))
         slope = np.sqrt((np.gradient(light, axis=1) ** 2).mean(-1))
         # The inside of the rim is an edge too, so a crest further out is given the benefit of the doubt.
         likely = slope * np.exp(-0.5 * ((steps - 2) / 6) ** 2) * (slope >= cv2.dilate(slope, np.ones((1, 3), np.uint8)))
         place, height = crests(np.where(np.abs(steps - steps[likely.argmax(1), None]) <= 1, slope, 0))
-        found = np.isfinite(place) & (height * pixel / pitch > 0.008)
+        found = np.isfinite(place) & (height * pixel / pitch > _LEAST_SLOPE)
         wanted = np.where(found, place + steps[0], 0) * pitch
-        miss = wanted
-        for cutoff in np.geomspace(1.5 * reach, 1.5 * tolerance, 5):
-            weighted = design.T * (found * np.maximum(1 - (miss / cutoff) ** 2, 0) ** 2)
-            change: Points = np.linalg.solve(weighted @ design + 0.1 * np.eye(3), weighted @ wanted)
-            miss = wanted - design @ change
+        change = robust_fit(design[found], wanted[found], max(closing * reach, 1.5 * tolerance), np.zeros(3), _STAY)
+        miss = wanted - design @ change
         centre, radius = centre + change[:2], radius + change[2]
     # A shadow fades out slowly, and a texture changes as much along the circle as across it.
-    beyond = slope[np.arange(RAYS), np.minimum(likely.argmax(1) + 9, len(steps) - 1)]
+    beyond = slope[np.arange(_RAYS), np.minimum(likely.argmax(1) + 9, len(steps) - 1)]
     fitted = replace(pot, mm=(float(centre[0]), float(centre[1])))
     field = _directions(image, origin, lens, fitted, radius / 14, 24)
     cosine, sine = (sample(part, 24 + fine[1::3, None] * np.array([[13.3], [14], [14.7]])) for part in field)
     radial = (cosine * np.cos(2 * angles[1::3, None]) + sine * np.sin(2 * angles[1::3, None])).max(1)
-    agree = found & (np.abs(miss) < tolerance) & (radial > 0.15) & (height > 1.6 * beyond)
+    agree = found & (np.abs(miss) < tolerance) & (radial > _LEAST_RADIAL) & (height > _LEAST_SHARPNESS * beyond)
     contrast = float(np.median(height)) * 0.02 * radius / pitch
     within = centre + fine[:, None] * (radius * np.linspace(0.3, 0.9, 7))[:, None]
     shade = cv2.LUT(sample(image, lens.to_px(within, pot.height_mm) - origin), LOG).reshape(12, -1, 7, 3).mean(1)
-    return Rim(fitted.mm, float(radius), float(agree.mean()), contrast, float(np.abs(np.diff(shade, 2, axis=1)).mean()))
-
-
-def with_depth(image: Image, lens: Lens, pot: Pot) -> Pot:
-    """Corrects a cup's height, and so its place, by how far parallax slides its floor from under its rim."""
-    rim = lens.to_px(pot.mm, pot.height_mm)
-    pitch, half = pot.top_mm / 64, 76
-    field = _directions(image, (0, 0), lens, pot, pitch, half)
-    y, x = np.mgrid[-half : half + 1, -half : half + 1]
-    # The floor shows within the rim, and the foot beyond it on the camera's side, where a shadow may mislead.
-    field *= np.select([np.hypot(x, y) <= 28, np.hypot(x, y) >= 35], [1.0, 0.7]).astype(np.float32)
-    heights = pot.top_mm * np.linspace(0.3, 1.1, 33)
-    bases = np.array([lens.to_mm(rim, height) for height in heights])
-    floors = (lens.to_mm(lens.to_px(bases, FLOOR_MM), pot.height_mm) - pot.mm) / pitch + half
-    scores = np.max([sample(_ring_scores(field, radius), floors[None])[0] for radius in range(15, 28)], axis=0)
-    # From straight above every height fits alike, and then the usual one is taken.
-    best = int((np.maximum(scores, 0.15) - 0.15 * (heights / pot.top_mm - CUP_DEPTH) ** 2).argmax())
-    return replace(pot, mm=(float(bases[best, 0]), float(bases[best, 1])), height_mm=float(heights[best]))
+    relief = float(np.abs(np.diff(shade, 2, axis=1)).mean())
+    return Rim(fitted.mm, float(radius), float(agree.mean()), contrast, pot.height_mm, relief)

@@ -1,4 +1,4 @@
-"""How large things really are. A picture alone cannot say, so this leans on the standard sizes."""
+"""How large things really are. A picture alone cannot say, so this leans on the usual sizes."""
 
 from __future__ import annotations
 
@@ -7,14 +7,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat, Pot
+from tiddlycam.model.lens import Lens
+from tiddlycam.vision.layout.blobs import FEWEST, Spot
 from tiddlycam.vision.layout.edges import straight_corners, through
-from tiddlycam.vision.layout.pot import with_depth
 
 FULL = Mat()
 STANDARD_POT = Pot((0.0, 0.0))
-CORNER_ROOM_MM = 88.0  # the least depth of a corner that holds a colour's winks
+SMALL_WINK_MM = 16.0
+_ONE_SIZE_MM = 18.0  # toy sets of one size are from 15 to 22 mm
+_TWO_SIZES = 1.18  # the least ratio of a large wink to a small
+_WINKS_SAY = 0.85  # of the scale, against the cup: toy winks vary much less in size than toy cups do
+_FULL_LENGTHS_MM, _FULL_WIDTHS_MM = (1780, 1860), (880, 1020)
+_METRIC_MM = 1800.0  # the length of the other full-size mats
+_FULL_SIZE_SLACK = 0.12  # the share by which an estimate may miss a full-size mat's length
+_SHAPE_SLACK = 0.016  # and its shape
+_POT_WIDTHS, _POT_HEIGHTS = (0.9, 1.07), (0.75, 1.3)  # of the standard, as a standard pot may measure
+_LEAST_SLANT = 0.25  # the tangent of the angle from which a pot's height can be measured
+_CORNER_ROOM_MM = 88.0  # the least depth of a corner that holds a colour's winks
+_NEAREST_BASELINE = 0.6  # of the way from the centre to a corner
+_SET_OUT_SHARE = 0.75  # of the winks, that must lie together to show where the players start
+_SET_OUT_GAP, _SET_OUT_MARGIN = 2.5, 1.5  # winks' widths: from one to the next, and from the foremost to the baseline
 
 
 def mat_of(length_mm: float, width_mm: float, drawn_share: float | None = None) -> Mat:
@@ -22,35 +35,56 @@ def mat_of(length_mm: float, width_mm: float, drawn_share: float | None = None) 
     reach = math.hypot(length_mm, width_mm) / 2
     if drawn_share:
         return Mat(length_mm, width_mm, drawn_share * reach, baselines_drawn=True)
-    if 1780 <= length_mm <= 1860 and 880 <= width_mm <= 1020:
+    if _within(length_mm, _FULL_LENGTHS_MM) and _within(width_mm, _FULL_WIDTHS_MM):
         return Mat(length_mm, width_mm)
     in_proportion = FULL.baseline_mm * reach / math.hypot(*FULL.corners[0])
-    return Mat(length_mm, width_mm, max(min(in_proportion, reach - CORNER_ROOM_MM), 0.6 * reach))
+    return Mat(length_mm, width_mm, max(min(in_proportion, reach - _CORNER_ROOM_MM), _NEAREST_BASELINE * reach))
 
 
-def standard_length(layout: Layout) -> float | None:
-    """The mat's length if it is a full-size one; None if none is made in its shape."""
-    mat = layout.mat
-    aspect = mat.length_mm / mat.width_mm
-    if abs(aspect / 1.8 - 1) < 0.016:
-        return 1800.0
-    if abs(aspect / 2 - 1) >= 0.016:
-        return None
-    # 1829 x 914 and 1800 x 900 have one shape. The baselines tell them apart well, and the pot barely.
-    by_baselines = mat.length_mm * FULL.baseline_mm / mat.baseline_mm
-    if mat.baselines_drawn and 1780 < by_baselines < 1850:
-        return 1800.0 if by_baselines < 1815 else 1829.0
-    return 1800.0 if 1760 < length_by_pot(layout) < 1805 else 1829.0
+def clear_of(mat: Mat, spots: list[Spot]) -> Mat:
+    """Where no baselines are drawn, players start where they like: these are in front of the winks as set out."""
+    if mat.baselines_drawn or len(spots) < FEWEST:
+        return mat
+    width = float(np.median([spot.diameter(mat) for spot in spots]))
+    behind = np.sort([mat.behind_baseline(spot.mm(mat)) for spot in spots])[::-1]
+    together = 1 + int(np.argmax(np.append(-np.diff(behind), np.inf) > _SET_OUT_GAP * width))
+    foremost = float(behind[together - 1])
+    baseline = mat.baseline_mm + foremost - _SET_OUT_MARGIN * width
+    set_out = together >= _SET_OUT_SHARE * len(spots) and baseline > _NEAREST_BASELINE * math.hypot(*mat.corners[0])
+    return replace(mat, baseline_mm=baseline) if set_out and foremost < width / 2 else mat
 
 
 def length_by_pot(layout: Layout) -> float:
     return layout.mat.length_mm * STANDARD_POT.top_mm / layout.pot.top_mm
 
 
-def likeliest_length(layout: Layout, estimate_mm: float) -> float:
-    """A standard length if the estimate allows it, or else the estimate."""
-    standard = standard_length(layout)
-    return standard if standard and abs(estimate_mm / standard - 1) < 0.12 else float(round(estimate_mm))
+def length_by_winks(mat: Mat, spots: list[Spot]) -> float | None:
+    """If the smaller winks are of the standard size."""
+    if len(spots) < FEWEST:
+        return None
+    widths = np.array([spot.diameter(mat) for spot in spots])
+    small = widths[widths < _TWO_SIZES * np.percentile(widths, 15)]
+    return mat.length_mm * SMALL_WINK_MM / float(np.median(small))
+
+
+def may_be_full_size(mat: Mat, spots: list[Spot]) -> bool:
+    """Loosely, since the only winks that lie alone may be large ones."""
+    length = length_by_winks(mat, spots)
+    return length is None or length > 0.7 * FULL.length_mm
+
+
+def likeliest_length(layout: Layout, spots: list[Spot]) -> float:
+    """A standard length if the winks or the pot allow it, or else the estimate from both."""
+    by_pot, by_winks = length_by_pot(layout), length_by_winks(layout.mat, spots)
+    if standard := _standard_length(layout):
+        by_either = (by_winks or by_pot, by_pot if may_be_full_size(layout.mat, spots) else 0)
+        if any(abs(length / standard - 1) < _FULL_SIZE_SLACK for length in by_either):
+            return standard
+    if by_winks is None:
+        return float(round(by_pot))
+    narrow, wide = np.percentile([spot.diameter(layout.mat) for spot in spots], (15, 90))
+    by_winks *= _ONE_SIZE_MM / SMALL_WINK_MM if wide < _TWO_SIZES * narrow else 1
+    return float(round(by_winks**_WINKS_SAY * by_pot ** (1 - _WINKS_SAY)))
 
 
 def resized(layout: Layout, length_mm: float) -> Layout:
@@ -65,11 +99,40 @@ def resized(layout: Layout, length_mm: float) -> Layout:
     return replace(layout, lens=lens, mat=mat, pot=Pot((pot.mm[0] * factor, pot.mm[1] * factor), *sizes))
 
 
-def with_true_pot(image: Image, layout: Layout) -> Layout:
-    """A standard pot on a full-size mat has the standard height; any other cup's is measured."""
+def standardised(layout: Layout) -> Pot:
+    """A pot on a full-size mat is a standard one unless it measures otherwise."""
     lens, pot = layout.lens, layout.pot
-    if layout.mat.length_mm < 1700 or not 0.9 < pot.top_mm / STANDARD_POT.top_mm < 1.07:
-        return replace(layout, pot=with_depth(image, lens, pot))
-    x, y = lens.to_mm(lens.to_px(pot.mm, pot.height_mm), STANDARD_POT.height_mm).tolist()
+    if layout.mat.length_mm < _FULL_LENGTHS_MM[0] or not _within(pot.top_mm / STANDARD_POT.top_mm, _POT_WIDTHS):
+        return pot
+    slant = math.dist(lens.camera_mm[:2], pot.mm) / lens.camera_mm[2]
+    if slant > _LEAST_SLANT and not _within(pot.height_mm / STANDARD_POT.height_mm, _POT_HEIGHTS):
+        return pot
+    seen = at_height(lens, pot, STANDARD_POT.height_mm)
     # A pale rim on a pale mat shows its inside edge best, and so measures small.
-    return replace(layout, pot=Pot((x, y), max(pot.top_mm, STANDARD_POT.top_mm)))
+    return Pot(seen.mm, max(seen.top_mm, STANDARD_POT.top_mm))
+
+
+def at_height(lens: Lens, pot: Pot, height_mm: float) -> Pot:
+    """The pot of another height whose rim looks the same."""
+    x, y = lens.to_mm(lens.to_px(pot.mm, pot.height_mm), height_mm).tolist()
+    factor = (lens.camera_mm[2] - height_mm) / (lens.camera_mm[2] - pot.height_mm)
+    return Pot((x, y), pot.top_mm * factor, pot.base_mm * factor, height_mm)
+
+
+def _standard_length(layout: Layout) -> float | None:
+    """The mat's length if it is a full-size one; None if none is made in its shape."""
+    mat = layout.mat
+    aspect = mat.length_mm / mat.width_mm
+    if abs(aspect / 1.8 - 1) < _SHAPE_SLACK:
+        return _METRIC_MM
+    if abs(aspect / 2 - 1) >= _SHAPE_SLACK:
+        return None
+    # 1829 x 914 and 1800 x 900 have one shape. The baselines tell them apart well, and the pot barely.
+    by_baselines = mat.length_mm * FULL.baseline_mm / mat.baseline_mm
+    if mat.baselines_drawn and _within(by_baselines, _FULL_LENGTHS_MM):
+        return min(_METRIC_MM, FULL.length_mm, key=lambda length: abs(length - by_baselines))
+    return _METRIC_MM if _within(length_by_pot(layout) - _METRIC_MM, (-40, 5)) else FULL.length_mm
+
+
+def _within(value: float, limits: tuple[float, float]) -> bool:
+    return limits[0] <= value <= limits[1]

@@ -1,0 +1,82 @@
+"""Every check of a set-up, in the order in which their faults are best put right."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from tiddlycam.model.advice import Advice
+from tiddlycam.model.errors import Refusal
+from tiddlycam.model.frame import Image
+from tiddlycam.model.layout import Layout
+from tiddlycam.model.table import Table
+from tiddlycam.vision.advice import light, siting
+from tiddlycam.vision.advice.mount import steadiness
+from tiddlycam.vision.calibrate import fit_to
+from tiddlycam.vision.layout.find import SMALLEST_PICTURE_PX, survey
+from tiddlycam.vision.layout.lines import SIDE, find_lines, shrunk
+from tiddlycam.vision.layout.scale import SMALL_WINK_MM
+
+_FEWEST_FRAMES = 3  # that show flicker or shaking
+_DESKTOP_SECONDS = 0.045  # what `speed` measures on one current server core
+_SLOWEST = 4.5  # times as long as that
+
+
+def advise(images: Image | Sequence[Image], table: Table | None = None, clip: Sequence[Image] = ()) -> list[Advice]:
+    """From one picture, or from successive frames, which show flicker and shaking too.
+
+    A `table` is checked against them. A `clip` is a few seconds of smaller frames, which show a slow sway as well.
+    """
+    frames = [images] if isinstance(images, np.ndarray) else list(images)
+    image = frames[-1]
+    layout: Layout | None = None
+    try:
+        layout = fit_to(table, image).layout if table else survey(image)
+    except Refusal as refusal:
+        advice = [Advice("mat", False, str(refusal)), siting.bare_resolution(image)]
+    else:
+        mat, small_mm = layout.mat, table.winks.small_mm if table else SMALL_WINK_MM
+        found = f"The mat, about {mat.length_mm:.0f} x {mat.width_mm:.0f} mm, and the pot are in view."
+        advice = [
+            Advice("mat", True, found),
+            siting.resolution(layout, small_mm),
+            siting.height(layout),
+            siting.angle(layout, small_mm),
+        ]
+    if min(image.shape[:2]) < SMALLEST_PICTURE_PX:
+        return advice
+    px_per_mm = siting.px_per_mm(image, layout)
+    if len(clip or frames) >= _FEWEST_FRAMES:
+        advice += steadiness(clip or frames, max(image.shape[:2]) / px_per_mm)
+    view = shrunk(image, light.VIEW_PX)
+    felt = light.felt_of(view, layout)
+    advice += [light.focus(image, view, px_per_mm), light.darkness(image, view, felt), light.glare(view, felt)]
+    if layout:
+        advice.append(light.evenness(view, felt))
+    if len(frames) >= _FEWEST_FRAMES:
+        advice.append(light.flicker(frames))
+    return advice
+
+
+def speed() -> Advice:
+    """Times a fixed piece of vision's own work, leaving out whatever else the computer is doing."""
+    size = (3840, 2160)
+    picture = np.full((size[1], size[0], 3), 60, np.uint8)
+    cv2.rectangle(picture, (300, 280), (3540, 1900), (210, 220, 225), -1)
+    times = []
+    for _ in range(3):
+        start = time.thread_time()
+        find_lines(shrunk(picture, SIDE), size)
+        times.append(time.thread_time() - start)
+    slower = min(times) / _DESKTOP_SECONDS
+    if slower > _SLOWEST:
+        return Advice(
+            "speed",
+            False,
+            f"This computer is {slower:.0f} times slower than a desktop, so calls will lag. "
+            "Check its cooling, or use a Raspberry Pi 5.",
+        )
+    return Advice("speed", True, "This computer is fast enough.")

@@ -1,0 +1,53 @@
+"""Whether the camera holds still."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from tiddlycam.model.advice import Advice
+from tiddlycam.model.frame import Image
+from tiddlycam.vision.layout.lines import shrunk
+
+_VIEW_PX = 960
+_MOST_POINTS, _FEWEST_POINTS = 200, 8
+_LEAST_CORNER, _APART_PX = 0.003, 16  # of the best corner's strength; between points
+_STRAY_PX = 0.7  # a point that misses the others' motion by more is on a hand or a shadow
+_LEAST_SHARE = 0.4  # of the points, that must move as one for the motion to be the camera's
+_STEADY_MM, _STEADY_PX = 0.6, 0.3  # a range that is under either is noise
+
+
+def steadiness(frames: Sequence[Image], across_mm: float) -> list[Advice]:
+    """From successive frames whose longer side spans `across_mm`. Nothing, if there is nothing in them to follow."""
+    views = [_detail(frame) for frame in frames]
+    points = cv2.goodFeaturesToTrack(views[0], _MOST_POINTS, _LEAST_CORNER, _APART_PX)
+    if points is None or len(points) < _FEWEST_POINTS:
+        return []
+    rows, columns = views[0].shape
+    marks = np.array([(x * columns, y * rows, 1) for x in (0.2, 0.8) for y in (0.2, 0.8)])
+    places = [marks[:, :2]]
+    for view in views[1:]:
+        moved, found, _ = cv2.calcOpticalFlowPyrLK(views[0], view, points, points.copy())
+        if found.sum() >= _FEWEST_POINTS:
+            kept = found.ravel() > 0
+            motion, agree = cv2.estimateAffinePartial2D(points[kept], moved[kept], ransacReprojThreshold=_STRAY_PX)
+            if motion is not None and agree.sum() >= _LEAST_SHARE * len(points):
+                places.append(marks @ motion.T)
+    if len(places) <= len(views) / 2:
+        return []
+    range_px = float(np.linalg.norm(np.ptp(places, axis=0), axis=1).mean())
+    range_mm = range_px * across_mm / max(rows, columns)
+    if range_mm < _STEADY_MM or range_px < _STEADY_PX:
+        return [Advice("mount", True, "The camera is steady.")]
+    found_text = f"The camera shakes: the picture moves by {max(range_mm, 1):.0f} mm."
+    cost = "That is followed, but it blurs the rims, so more calls will be too close."
+    return [Advice("mount", False, f"{found_text} {cost} Tighten or shorten the mount, and keep it off the table.")]
+
+
+def _detail(frame: Image) -> Image:
+    """Grey, with the light divided out, so that flicker and a change of exposure are not taken for motion."""
+    shade = np.log(cv2.cvtColor(shrunk(frame, _VIEW_PX), cv2.COLOR_BGR2GRAY).astype(np.float32) + 20)
+    detail: Image = np.clip(128 + 200 * (shade - cv2.blur(shade, (15, 15))), 0, 255).astype(np.uint8)
+    return detail
