@@ -9,6 +9,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from tiddlycam.simulate.timeline import REAL, SHORT
+
 from tiddlycam.model.entries import Configured, Kind
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens
@@ -19,7 +21,6 @@ from tiddlycam.record.log import Log
 from tiddlycam.record.report import match_report
 from tiddlycam.rules import Colour
 from tiddlycam.session.scorer import Scorer
-from tiddlycam.simulate.director import REAL, SHORT
 from tiddlycam.simulate.marking import mark_game, total
 from tiddlycam.simulate.observer import EXACT, USUAL, Noise, observations
 from tiddlycam.simulate.player import MISHAPS, play

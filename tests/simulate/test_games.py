@@ -7,12 +7,13 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
+from tiddlycam.simulate.timeline import REAL
 
 from tiddlycam.model.frame import whole
 from tiddlycam.rules import Bell, Colour, Shot, read_transcripts
 from tiddlycam.simulate import director as director_module
 from tiddlycam.simulate import stills as stills_module
-from tiddlycam.simulate.director import REAL, Director
+from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.film import frames, write_film
 from tiddlycam.simulate.observer import EXACT, observations
 from tiddlycam.simulate.player import MISHAPS, play

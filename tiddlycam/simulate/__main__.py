@@ -4,10 +4,10 @@ import argparse
 import re
 from pathlib import Path
 
-from tiddlycam.simulate.director import REAL, SHORT
 from tiddlycam.simulate.film import write_film
-from tiddlycam.simulate.player import play
+from tiddlycam.simulate.kinds import GAME_KINDS, game_of
 from tiddlycam.simulate.stills import venue, write_stills
+from tiddlycam.simulate.timeline import REAL, SHORT
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -19,7 +19,8 @@ def main(arguments: list[str] | None = None) -> None:
         command.add_argument("--seed", type=_whole, required=True)
         command.add_argument("--output", type=Path, required=True)
     stills.add_argument("--kind", choices=("club", "toy", "marked"), default="club")
-    game.add_argument("--size", type=_size, default=(1920, 1080), metavar="WIDTHxHEIGHT")
+    game.add_argument("--kind", choices=GAME_KINDS, default="plain")
+    game.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT")
     game.add_argument("--fps", type=_rate, default=10)
     game.add_argument("--pace", choices=("short", "real"), default="short")
     game.add_argument("--time-limit", type=_seconds, metavar="M:SS")
@@ -31,8 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
         if options.command == "stills":
             write_stills(venue(options.seed, options.kind), options.output)
         else:
-            place, pace = venue(options.seed, size=options.size), REAL if options.pace == "real" else SHORT
-            script = play(options.seed, place.kit, pace, options.time_limit, games=options.games)
+            pace = REAL if options.pace == "real" else SHORT
+            script, place = game_of(options.kind, options.seed, options.size, pace, options.time_limit, options.games)
             write_film(script, place, options.output, options.fps)
     except OSError as fault:
         parser.exit(1, f"Cannot write {options.output}: {fault.strerror}.\n")

@@ -39,6 +39,11 @@ class Camera:
         pixels: Array = ideal * share + self._centre
         return pixels
 
+    def depth(self, points: Array) -> Array:
+        """How far in front of the lens they are."""
+        depth: Array = (points - self.position) @ self._axes[2]
+        return depth
+
     def rays(self, columns: Array, rows: Array) -> Array:
         """Unit directions through a grid of pixels, of shape (3, rows, columns)."""
         u = (columns - self._centre[0]).astype(np.float32)[None, :]
@@ -68,9 +73,11 @@ class Camera:
         forward = np.array([*self.aim, 0.0]) - self.position
         forward /= np.linalg.norm(forward)
         roll = math.radians(self.roll_degrees)
-        down = np.cross(forward, (math.cos(roll), math.sin(roll), 0.0))
-        down /= np.linalg.norm(down)
-        return np.stack([np.cross(down, forward), down, forward])
+        level = np.array([math.cos(roll), math.sin(roll), 0.0])
+        right = level - forward * (forward @ level)
+        right /= np.linalg.norm(right)
+        (a, b, c), (d, e, f) = forward.tolist(), right.tolist()
+        return np.array([right, (b * f - c * e, c * d - a * f, a * e - b * d), forward])  # np.cross is slow
 
     @cached_property
     def _centre(self) -> Array:

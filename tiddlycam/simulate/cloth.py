@@ -1,4 +1,4 @@
-"""The empty table's own colours, in plan: wood, felt, lines, stains, chalk and beer mats."""
+"""The empty table's own colours, in plan: wood, felt, lines, stains, chalk, beer mats and belongings."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from tiddlycam.simulate.camera import Array, Point
 from tiddlycam.simulate.position import step
-from tiddlycam.simulate.venues import Paint, Venue
+from tiddlycam.simulate.venues import Belonging, Paint, Venue
 
 TAPE_MM = 19.0
 
@@ -42,6 +42,8 @@ class Cloth:
             self._rng.choice((self._ring, self._blot, self._crease, self._chalk))()
         for mm in venue.kit.beer_mats:
             self._beer_mat(mm)
+        for thing in venue.kit.things:
+            {"score sheet": self._score_sheet, "phone": self._phone, "drink": self._drink}[thing.kind](thing)
 
     def _surface(self) -> list[Array]:
         venue, scale, shape = self._venue, self.scale, (len(self.ys), len(self.xs))
@@ -126,3 +128,40 @@ class Cloth:
             (self._edge(7 - abs(y)) * self._edge(34 - abs(x)) * (np.sin(x * 0.8) > -0.4), card),
         ):
             view += cover[..., None] * (colour - view)
+
+    def _slab(self, thing: Belonging, half: Point, height: float, paint: Paint) -> tuple[Array, Array, Array]:
+        """Draws a rectangle and its shadow. Returns the colours round it, and their millimetres along and across it."""
+        view, x, y = self._near(thing.mm, (thing.reach_mm + 10, thing.reach_mm + 10))
+        cos, sin = step((0, 0), 1, thing.bearing)
+        along, across = x * cos + y * sin, y * cos - x * sin
+        inside = np.minimum(half[0] - abs(along), half[1] - abs(across))
+        view *= 1 - 0.45 * np.clip(1 + inside / height, 0, 1)[..., None] ** 2
+        view += self._edge(inside)[..., None] * (linear(paint) - view)
+        return view, along, across
+
+    def _score_sheet(self, thing: Belonging) -> None:
+        view, along, across = self._slab(thing, (105, 74), 2, (244, 244, 240))
+        ruled = self._edge(0.3 - abs(across % 12 - 6)) * (abs(along) < 95) * (abs(across) < 64)
+        view *= 1 - 0.4 * ruled[..., None]
+        for _ in range(self._rng.randint(6, 16)):
+            x, y = along - self._rng.uniform(-85, 85), across - 12 * self._rng.randint(-5, 5)
+            scrawl = self._edge(0.7 - abs(y - 3 * np.sin(x * 1.3))) * (abs(x) < 9)
+            view += scrawl[..., None] * (linear((30, 45, 140)) - view)
+
+    def _phone(self, thing: Belonging) -> None:
+        view, along, across = self._slab(thing, (74, 36), 9, (22, 22, 26))
+        button = linear(self._rng.choice(((50, 190, 70), (225, 50, 45), (40, 110, 230))))  # it times the game
+        view += self._edge(self._rng.uniform(7, 11) - np.hypot(along, across))[..., None] * (button - view)
+
+    def _drink(self, thing: Belonging) -> None:
+        """A short glass, painted on the table as the camera sees it."""
+        view, x, y = self._near(thing.mm, (thing.reach_mm + 10, thing.reach_mm + 10))
+        *eye, height = self._venue.camera.position
+        lean = np.subtract(thing.mm, eye) / height
+        lean *= min(80.0, 55 / (float(np.hypot(*lean)) + 1e-6))
+        drink = linear(self._rng.choice(((205, 135, 35), (70, 30, 18), (235, 170, 40))))
+        view *= 1 - 0.4 * np.clip((44 - np.hypot(x, y)) / 14, 0, 1)[..., None]
+        for share in np.linspace(0, 1, 12).tolist():
+            out = np.hypot(x - lean[0] * share, y - lean[1] * share) - 30 - 8 * share
+            view += self._edge(-out)[..., None] * (drink * (0.55 + 0.45 * (share == 1)) - view)
+        view += self._edge(1.5 - abs(out))[..., None] * (linear((215, 220, 220)) - view)

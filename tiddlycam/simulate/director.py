@@ -15,41 +15,25 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from random import Random
+from dataclasses import replace
 from typing import Literal
 
-from tiddlycam.rules import Bell, Change, Colour, Fate, Game, Move, Pass, SetWinks, Shot, Side, Wink
+from tiddlycam.rules import Bell, Change, Colour, Fate, Game, Move, Pass, Rules, SetWinks, Shot, Side, Wink
 from tiddlycam.rules.winks import COLOURS
 from tiddlycam.simulate.camera import Point
-from tiddlycam.simulate.position import Position, bearing_to, corner_place, named, put_squidger, step
-from tiddlycam.simulate.script import Flight, Hunt, Knock, Played, Reach, Relight, Script, Waypoint
+from tiddlycam.simulate.disturbances import Disturbances
+from tiddlycam.simulate.position import Arrangement, bearing_to, corner_place, named, put_squidger, step
+from tiddlycam.simulate.script import Flight, Reach, Script, ScriptedMove, Waypoint
 from tiddlycam.simulate.strokes import Stroke, edge_crossing
+from tiddlycam.simulate.timeline import SHORT, Pace
 
 ARM_ROOM_MM = 150.0  # nothing lands this near a resting hand
 
 
-@dataclass(frozen=True)
-class Pace:
-    """Ranges of seconds."""
-
-    think: Point  # with no hand in view, before a shot
-    line_up: Point
-    travel: Point  # for a hand to come or go
-
-
-SHORT = Pace(think=(1.2, 2.0), line_up=(0.8, 1.5), travel=(0.5, 0.7))
-REAL = Pace(think=(5.0, 18.0), line_up=(2.5, 9.0), travel=(0.7, 1.3))
-
-
-class Director:
-    def __init__(self, table: Position, seed: int = 0, pace: Pace = SHORT, time_limit: int = 1200) -> None:
-        self.table, self.t = table, 1.5
+class Director(Disturbances):
+    def __init__(self, table: Arrangement, seed: int = 0, pace: Pace = SHORT, time_limit: int = 1200) -> None:
+        super().__init__(table, seed, pace, time_limit)
         self.bell_error = 0.0  # how much later than the true time the players hear the bell
-        self._rng, self._pace = Random(f"director {seed}"), pace
-        self._script = Script(time_limit, [(0.0, table)])
-        self._hand: Reach | None = None  # the arm that is over the table now
         self._resting: Waypoint | None = None  # until when, and where
         self._bell: float | None = None
 
@@ -62,10 +46,6 @@ class Director:
         self.wait(3.0)
         self._script.seconds = self.t
         return self._script
-
-    def wait(self, seconds: float) -> None:
-        self._withdraw()
-        self.t += seconds
 
     def is_clear(self, mm: Point) -> bool:
         """Whether a wink can land here without meeting a resting arm."""
@@ -92,10 +72,10 @@ class Director:
             self._send_home([wink])
         return min(distances, key=distances.__getitem__).colour
 
-    def start(self, starter: Colour) -> None:
+    def start(self, starter: Colour, rules: Rules = Rules.TOURNAMENT) -> None:
         """Begins a game from the table as it lies."""
         kit, self._bell = self.table.kit, None
-        self._script.games.append((Game.start(starter, winks=kit.large + kit.small), []))
+        self._script.games.append((Game.start(starter, rules, winks=kit.large + kit.small), []))
         changes = [Change(wink, Fate.POT) for wink in self.table.potted]
         changes += [_lying(self.table, wink) for wink, mm in self.table.winks.items() if kit.behind_baseline(mm) < 0]
         if changes:
@@ -107,8 +87,9 @@ class Director:
         to: Point | Literal["pot", "off"],
         also: Mapping[str, Point] | None = None,
         stay: bool = False,
+        foul: Literal["accepted", "put back"] | None = None,
     ) -> None:
-        """A chosen shot. The winks in `also` move too, and land first."""
+        """A chosen shot. The winks in `also` move too, and land first. A `foul` may be out of turn."""
         table, wink, off = self.table, named(self.table.kit, name), {}
         for other, mm in (also or {}).items():
             table = table.landing(named(table.kit, other), mm)
@@ -119,9 +100,13 @@ class Director:
             table = table.without(wink)
         else:
             table = table.landing(wink, to)
-        self.shoot(Stroke(to if isinstance(to, str) else "shot", wink, table, off), stay=stay)
+        stroke = Stroke(to if isinstance(to, str) else "shot", wink, table, off)
+        if foul == "put back":
+            self.foul_and_put_back(stroke)
+        else:
+            self.shoot(stroke, stay=stay, foul=bool(foul))
 
-    def as_shot(self, stroke: Stroke) -> Shot:
+    def as_shot(self, stroke: Stroke, foul: bool = False) -> Shot:
         """A stroke in the rules' terms."""
         before, after, turn = self.table, stroke.after, self.game.turn
         assert turn
@@ -131,18 +116,25 @@ class Director:
                 changes.append(Change(wink, Fate.OFF if wink in stroke.off else Fate.POT))
             elif before.winks[wink] != after.winks[wink] or set(before.under(wink)) != set(after.under(wink)):
                 changes.append(_lying(after, wink))
+        if foul:
+            return Shot(stroke.wink.colour, tuple(changes), foul=True)
         return Shot(turn, tuple(changes), None if stroke.wink.colour is turn else stroke.wink.colour)
 
-    def shoot(self, stroke: Stroke, stay: bool = False) -> None:
+    def shoot(self, stroke: Stroke, stay: bool = False, foul: bool = False) -> None:
         """Plays a shot and does what must follow it by hand. With `stay`, the hand goes straight on to the next."""
-        shot = self.as_shot(stroke)
+        shot, before = self.as_shot(stroke, foul), self.table
         person = int(shot.colour.side is Side.GREEN_YELLOW)
         t = self._flick(stroke, person)
-        if self._bell is None:
+        if foul:
+            self._script.fouls.append((t, "accepted" if shot.colour is self.game.turn else "out of turn"))
+        if self._bell is None and self._script.time_limit:
             self._bell = t + self._script.time_limit + self.bell_error
         self._record(stroke.name, shot, t, stroke.after)
         for wink, mm in stroke.off.items():
-            self._put_back(wink, mm, 1 - person)
+            if self.game.rules is Rules.FAMILY:
+                self._return(wink, before.winks[wink], person)
+            else:
+                self._put_back(wink, mm, 1 - person)
         for wink in stroke.after.leaning:
             flat = self.table.kit.pot_base_mm / 2 + self.table.kit.radius(wink) + 1.5
             self._move(wink, step(self.table.pot, flat, bearing_to(self.table.pot, self.table.winks[wink])), person)
@@ -150,6 +142,29 @@ class Director:
             self._part_piles(person)
         if not stay:
             self._withdraw()
+
+    def foul_and_put_back(self, stroke: Stroke) -> None:
+        """The opponents have the winks put back, so it is no shot."""
+        before, wink = self.table, stroke.wink
+        person = int(wink.colour.side is Side.GREEN_YELLOW)
+        self._script.fouls.append((self._flick(stroke, person), "put back"))
+        if len(before.pile(wink)) == 1 and self.table.without(wink).winks == before.without(wink).winks:
+            self._return(wink, before.winks[wink], person)
+            return
+        self.wait(self._rng.uniform(*self._pace.think) + 1)
+        with self._reaching(person, self.table.winks.get(wink, self.table.pot)):
+            self._go(before.winks[wink], 0.6)
+            self._set(before)
+
+    def stop_for_time(self) -> bool:
+        """Whether a family stops now for the bell: nobody starts a shot that it would cut short."""
+        pace = self._pace
+        longest = pace.think[1] + pace.line_up[1] + 2 * pace.travel[1]
+        if self.game.rules is not Rules.FAMILY or self._bell is None or self.t + longest < self._bell:
+            return False
+        self.wait(max(self._bell - self.t, 0))
+        self._script.games[-1][1].append(ScriptedMove(self.t, "bell", Bell(), self.game.play(Bell()), self.table))
+        return True
 
     def pass_turn(self) -> None:
         """In silence: nothing shows."""
@@ -183,6 +198,23 @@ class Director:
         rng, busy = self._rng, sum(self._pace.think) / 2
         mm = step(self.table.pot, rng.uniform(80, 250), rng.uniform(0, math.tau))
         self._aside(mm, self.t + busy, sum(self._pace.line_up) / 2 + rng.uniform(0.8, 1.8), 60.0)
+
+    def peer(self) -> None:
+        """Somebody bends over a wink for a close look, with no hand in view."""
+        self.wait(0.5)
+        mm, seconds = self._rng.choice(list(self.table.winks.values())), self._rng.uniform(1, 3)
+        self._aside(mm, self.t, seconds, self._rng.uniform(200, 320), "body")
+        self.wait(seconds + 1)
+
+    def stand_by(self, bearing: float, seconds: float = 5.0) -> None:
+        """An onlooker stoops at the table's edge while play goes on. On a slanted camera's side, that hides mat."""
+        rng = self._rng
+        bearing += rng.uniform(-0.5, 0.5)
+        mm = step(edge_crossing(self.table, (0.0, 0.0), bearing), rng.uniform(50, 250), bearing)
+        there, aside = (mm, rng.uniform(450, 600)), (step(mm, 1500, bearing + rng.choice((-1.3, 1.3))), 700.0)
+        stops = (0, aside), (1.5, there), (1.5 + seconds, there), (3 + seconds, aside)
+        path = tuple(Waypoint(self.t + after, *at) for after, at in stops)
+        self._script.reaches.append(Reach(2 + rng.randrange(2), bearing, path, part="body"))
 
     def rest_arm(self, seconds: float = 20.0) -> None:
         """Somebody leans on the mat, and play goes on."""
@@ -219,32 +251,13 @@ class Director:
                     self._set(table)
                 return
 
-    def knock_camera(self) -> None:
-        self.wait(0.5)
-        shift = step((0, 0), self._rng.uniform(6, 18), self._rng.uniform(0, math.tau))
-        self._script.knocks.append(Knock(self.t, shift, self._rng.uniform(-1, 1)))
-        self.wait(1.0)
+    # What hands do.
 
-    def change_light(self) -> None:
-        rng = self._rng
-        self._script.relights.append(
-            Relight(self.t + 0.5, rng.uniform(0.5, 0.8), rng.uniform(0, 0.25), rng.uniform(-1, 1))
-        )
-
-    def hunt_exposure(self, seconds: float = 12.0) -> None:
-        self._script.hunts.append(Hunt(self.t, seconds, self._rng.uniform(0.05, 0.14)))
-
-    # Hands.
-
-    def _record(self, name: str, move: Move, t: float, table: Position) -> None:
+    def _record(self, name: str, move: Move, t: float, table: Arrangement) -> None:
         moves, game = self._script.games[-1][1], self.game
         if self._bell is not None and t >= self._bell and game.round is None and not game.finished:
-            moves.append(Played(self._bell, "bell", Bell(), game.play(Bell()), self._script.table(self._bell)))
-        moves.append(Played(t, name, move, self.game.play(move), table))
-
-    def _set(self, table: Position) -> None:
-        self.table = table
-        self._script.tables.append((self.t, table))
+            moves.append(ScriptedMove(self._bell, "bell", Bell(), game.play(Bell()), self._script.table(self._bell)))
+        moves.append(ScriptedMove(t, name, move, self.game.play(move), table))
 
     def _flick(self, stroke: Stroke, person: int) -> float:
         """Returns the moment of the shot, and leaves the hand in view."""
@@ -258,12 +271,21 @@ class Director:
             self._enter(person, mm, squidger=True)
             self._stay(rng.uniform(*self._pace.line_up))
         t, flight = self.t, rng.uniform(0.9, 1.6) if stroke.rolls else rng.uniform(0.2, 0.4)
+        flight *= 1.8 if stroke.skid or stroke.off_the_rim else 1
         ends = {wink: after.winks.get(wink) or stroke.off.get(wink) or after.pot for wink in before.winks}
         flying = [wink for wink, end in ends.items() if math.dist(before.winks[wink], end) > 25]
         for wink in flying:
-            ends_at = Waypoint(t + flight, ends[wink])
-            self._script.flights.append(Flight(wink, Waypoint(t, before.winks[wink]), ends_at, stroke.rolls))
-        self._set(replace(after.without(*flying), potted=tuple(w for w in after.potted if w not in flying)))
+            path = [Waypoint(t, before.winks[wink]), Waypoint(t + flight, ends[wink])]
+            if stroke.off_the_rim and wink == stroke.wink:
+                rim = step(before.pot, before.kit.pot_top_mm / 2, bearing_to(before.pot, ends[wink]))
+                path.insert(1, Waypoint(t + flight / 2, rim, before.kit.pot_height_mm + 4))
+            for start, end in itertools.pairwise(path):
+                self._script.flights.append(Flight(wink, start, end, stroke.rolls, stroke.skid))
+        meanwhile = replace(after.without(*flying), potted=tuple(w for w in after.potted if w not in flying))
+        if flying:  # what it hits has not moved yet
+            struck = set(meanwhile.winks) - set(before.pile(stroke.wink))
+            meanwhile = replace(meanwhile, winks={**meanwhile.winks, **{w: before.winks[w] for w in struck}})
+        self._set(meanwhile)
         assert self._hand
         self._go(step(mm, rng.uniform(10, 30), self._hand.away), 0.15, 20.0)
         self._stay(flight - 0.15)
@@ -288,6 +310,20 @@ class Director:
         mm = self._free_place(wink, iter(sorted(edge, key=lambda mm: math.dist(mm, left_at))), 100 * kit.mat[0] / 1829)
         with self._reaching(person, mm):
             self._set(self.table.landing(wink, mm))
+
+    def _return(self, wink: Wink, was: Point, person: int) -> None:
+        """To where it was played from, as nearly as anybody remembers."""
+        rng, kit = self._rng, self.table.kit
+        self.wait(rng.uniform(*self._pace.think) * rng.uniform(0.3, 2))
+        if wink in self.table.winks or wink in self.table.potted:
+            with self._reaching(person, self.table.winks.get(wink, self.table.pot)):
+                self._pick_up(wink)
+        table, home = self.table, kit.behind_baseline(was) > 0
+        places = (step(was, rng.uniform(0, 8 + n / 20), rng.uniform(0, math.tau)) for n in itertools.count())
+        same_side = (mm for mm in places if kit.behind_baseline(mm) * (1 if home else -1) > kit.radius(wink))
+        mm = next(mm for mm in same_side if table.fits(wink, mm) and table.room(wink, mm) > 1)
+        with self._reaching(person, mm):
+            self._set(table.landing(wink, mm))
 
     def _part_piles(self, person: int) -> None:
         while upper := next((wink for wink in reversed(list(self.table.winks)) if self.table.under(wink)), None):
@@ -319,51 +355,6 @@ class Director:
             with self._reaching(COLOURS.index(winks[0].colour) % 2, table.winks[winks[0]]):
                 self._set(table)
 
-    @contextmanager
-    def _reaching(self, person: int, mm: Point) -> Iterator[None]:
-        self._withdraw()
-        self._enter(person, mm)
-        self._stay(0.25)
-        yield
-        self._stay(0.2)
-        self._withdraw()
 
-    def _stance(self, mm: Point) -> tuple[float, Point]:
-        """The bearing to the shoulder, and where the hand comes from."""
-        rng, (length, width) = self._rng, self.table.kit.mat
-        side = math.copysign(1, mm[1] + rng.uniform(-0.12, 0.12) * width)
-        away = side * math.pi / 2 + rng.uniform(-0.55, 0.55)
-        if abs(mm[0]) > length / 2 - 250 and (abs(mm[1]) < 150 or rng.random() < 0.5):
-            away = (mm[0] < 0) * math.pi + rng.uniform(-0.5, 0.5)
-        return away, step(edge_crossing(self.table, mm, away), 400, away)
-
-    def _enter(self, person: int, mm: Point, squidger: bool = False) -> None:
-        away, outside = self._stance(mm)
-        self._hand = Reach(person, away, (Waypoint(self.t, outside, 160.0),), squidger)
-        self._go(mm, self._rng.uniform(*self._pace.travel))
-
-    def _go(self, mm: Point, seconds: float, height: float = 4.0) -> None:
-        assert self._hand
-        self.t += seconds
-        self._hand = replace(self._hand, path=(*self._hand.path, Waypoint(self.t, mm, height)))
-
-    def _stay(self, seconds: float) -> None:
-        assert self._hand
-        self._go(self._hand.path[-1].mm, seconds, self._hand.path[-1].height_mm)
-
-    def _withdraw(self) -> None:
-        if self._hand:
-            self._go(self._hand.path[0].mm, self._rng.uniform(*self._pace.travel), 160.0)
-            self._script.reaches.append(self._hand)
-            self._hand = None
-
-    def _aside(self, mm: Point, t: float, seconds: float, height: float) -> None:
-        """An onlooker's arm, which does not hold up play."""
-        away, outside = self._stance(mm)
-        there = Waypoint(t + 0.7, mm, height), Waypoint(t + 0.7 + seconds, mm, height)
-        path = Waypoint(t, outside, 160.0), *there, Waypoint(t + 1.4 + seconds, outside, 160.0)
-        self._script.reaches.append(Reach(2 + self._rng.randrange(2), away, path))
-
-
-def _lying(table: Position, wink: Wink) -> Change:
+def _lying(table: Arrangement, wink: Wink) -> Change:
     return Change(wink, Fate.FIELD, frozenset(table.under(wink)))

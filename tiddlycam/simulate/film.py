@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import json
 import math
 from collections.abc import Iterator
@@ -15,17 +16,20 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import SMALL_VIEW, Box, Image
+from tiddlycam.simulate.backdrop import Backdrop
 from tiddlycam.simulate.camera import Array
 from tiddlycam.simulate.canvas import Canvas
+from tiddlycam.simulate.conditions import CameraMove, Displacement, Relight
+from tiddlycam.simulate.exposure import Exposure
+from tiddlycam.simulate.mount import displaced, knocked
 from tiddlycam.simulate.people import person, tubes
 from tiddlycam.simulate.position import bearing_to, step
-from tiddlycam.simulate.script import Knock, Relight, Script
-from tiddlycam.simulate.stage import Stage, grain, region
-from tiddlycam.simulate.venues import Venue
+from tiddlycam.simulate.script import Script
+from tiddlycam.simulate.stage import region
+from tiddlycam.simulate.venues import Light, Venue
 
-DENOISED = 0.5  # cameras smooth video over time, so it is less noisy than their stills
-NOISE_SLACK = 64  # one sheet of noise, this much larger than the frame, is laid differently on each
 SHAKE_SECONDS = 0.5
+VIEW_SECONDS = 0.7  # how often the camera's path is sampled, to see how wide a backdrop it needs
 
 
 @dataclass(frozen=True)
@@ -52,46 +56,49 @@ class FilmFrame:
 
 
 def frames(script: Script, venue: Venue, fps: float = 10) -> Iterator[FilmFrame]:
-    size = width, height = venue.camera.size
-    rng = np.random.default_rng(abs(venue.seed))
-    sheet = grain(venue.sensor, (height + NOISE_SLACK, width + NOISE_SLACK), abs(venue.seed))
-    noise = cv2.convertScaleAbs(sheet, alpha=DENOISED, beta=128)
-    people = [person(venue.seed, number) for number in range(4)]
-    still, stage, shown, events = Canvas(size), Stage(venue), None, (0, 0)
-    still.copy_in(stage.picture, Box(0, 0, *size))
+    conditions = script.conditions
+    exposure = Exposure(script, venue, fps)
+    people = [person(venue.seed, number, child=venue.kind == "toy") for number in range(4)]
+    # The stage is rendered again for what no warp or gain can show: new shadows, or a new point of view.
+    raised = [move.t + move.seconds for move in conditions.motions if isinstance(move, CameraMove) and move.by.rise]
+    changes = sorted([0.0, *raised, *(k.t for k in script.knocks), *(r.t for r in script.relights), math.inf])
+    backdrop, frame, staged = None, None, 0
     for index in range(int(script.seconds * fps)):
         t = index / fps
-        knocks, relights = [k for k in script.knocks if k.t <= t], [r for r in script.relights if r.t <= t]
-        if events != (len(knocks), len(relights)):
-            stage, shown, events = Stage(_disturbed(venue, knocks, relights)), None, (len(knocks), len(relights))
-            still.copy_in(stage.picture, Box(0, 0, *size))
-        if (table := script.table(t)) is not shown:
-            for box in stage.show(shown := table):
-                still.copy_in(stage.picture, box)
-        canvas = Canvas(size)
-        canvas.i420[:] = still.i420
+        if frame and conditions.spell("frozen", t):
+            yield FilmFrame(t, frame.i420)
+            continue
+        knocks = [knock for knock in script.knocks if knock.t <= t]
+        if not backdrop or changes[staged] <= t:
+            staged = bisect.bisect_right(changes, t)
+            camera = knocked(venue, knocks)
+            times = np.arange(t, min(changes[staged], script.seconds) + VIEW_SECONDS, VIEW_SECONDS).tolist()
+            place = replace(
+                venue,
+                camera=displaced(camera, Displacement(rise=conditions.displacement(t).rise)),
+                light=_relit(venue.light, [relight for relight in script.relights if relight.t <= t]),
+            )
+            backdrop = Backdrop(place, [displaced(camera, conditions.displacement(at)) for at in times], backdrop)
+        backdrop.show(script.table(t))
+        backdrop.slide(conditions.slides, t)
+        canvas = backdrop.seen_by(displaced(camera, conditions.displacement(t)))
         for flight in script.flights:
             if flight.start.t <= t < flight.end.t:
-                canvas.draw_flight(stage, flight, t)
-        for reach in script.reaches:
-            if tip := reach.fingertips(t):
-                canvas.draw_person(stage, tubes(people[reach.person], reach, tip))
+                canvas.draw_flight(backdrop.stage, flight, t)
+        there = [(reach, tip) for reach in script.reaches if (tip := reach.fingertips(t))]
+        if there:
+            canvas.draw_people(backdrop.stage, [tube for r, tip in there for tube in tubes(people[r.person], r, tip)])
         if knocks and (since := t - knocks[-1].t) < SHAKE_SECONDS:
-            _shake(canvas, 2 * round(width / 400 * (1 - since / SHAKE_SECONDS) * math.cos(45 * since)))
-        gain, warmth = _exposure(script, t)
-        top, left = rng.integers(NOISE_SLACK, size=2)
-        laid = noise[top : top + height, left : left + width]
-        cv2.addWeighted(canvas.y, gain, laid, 1, 16 * (1 - gain) - 128, canvas.y)
-        if gain != 1:
-            for plane, shift in ((canvas.u, -warmth), (canvas.v, warmth)):
-                cv2.convertScaleAbs(plane, plane, gain, 128 * (1 - gain) + shift)
-        yield FilmFrame(t, canvas.i420)
+            _shake(canvas, 2 * round(canvas.size[0] / 400 * (1 - since / SHAKE_SECONDS) * math.cos(45 * since)))
+        exposure.expose(canvas, t)
+        yield (frame := FilmFrame(t, canvas.i420))
 
 
 def write_film(script: Script, venue: Venue, path: Path, fps: float = 10) -> None:
-    """Writes the video, then its transcript (.winks) and lastly its truth (.json)."""
+    """Writes the video, then its transcript (.winks) and its truth (.json). The video gets its name last."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path), "w") as container:
+    part = path.with_suffix(".part")
+    with av.open(str(part), "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=Fraction(fps).limit_denominator(1001))
         stream.width, stream.height = venue.camera.size
         stream.pix_fmt = "yuv420p"
@@ -102,46 +109,27 @@ def write_film(script: Script, venue: Venue, path: Path, fps: float = 10) -> Non
             "x264-params": f"qp={quantiser}:keyint={round(fps * 10)}:deblock=0,0:threads=1:colormatrix=smpte170m",
         }
         for index, frame in enumerate(frames(script, venue, fps)):
-            picture = av.VideoFrame.from_ndarray(frame.i420, format="yuv420p")
+            picture = av.VideoFrame.from_numpy_buffer(frame.i420, format="yuv420p")
             picture.pts = index
             container.mux(stream.encode(picture))
         container.mux(stream.encode())
     path.with_suffix(".winks").write_text(script.transcript(), encoding="utf-8")
     path.with_suffix(".json").write_text(json.dumps(script.truth()), encoding="utf-8")
+    part.replace(path)
 
 
-def _disturbed(venue: Venue, knocks: list[Knock], relights: list[Relight]) -> Venue:
-    camera, light = venue.camera, venue.light
-    corners = [(*corner, 0) for corner in venue.kit.corners]
-    for knock in knocks:
-        for share in (1, -1, 0.5, -0.5, 0.25):  # the mat stays in view
-            aim = camera.aim[0] + share * knock.shift_mm[0], camera.aim[1] + share * knock.shift_mm[1]
-            knocked = replace(camera, aim=aim, roll_degrees=camera.roll_degrees + share * knock.turn_degrees)
-            px = knocked.project(corners)
-            if (px > 2).all() and (px < np.array(camera.size) - 3).all():
-                camera = knocked
-                break
-    if len(relights) % 2:  # every second change puts the lights back
-        change, (red, green, blue) = relights[-1], light.tint
-        lamps = []
-        for lamp in light.lamps:
-            x, y, z = lamp.position
-            lamps.append(
-                replace(lamp, position=(*step((0, 0), math.hypot(x, y), bearing_to((0, 0), (x, y)) + change.swing), z))
-            )
-        tint = red, green * (1 - change.warmth / 2), blue * (1 - change.warmth)
-        light = replace(light, lamps=tuple(lamps), tint=tint, level=light.level * change.level)
-    return replace(venue, camera=camera, light=light)
-
-
-def _exposure(script: Script, t: float) -> tuple[float, float]:
-    """The gain, and the drift towards red in grey levels."""
-    swing = sum(
-        hunt.depth * math.sin(math.pi * (t - hunt.t) / hunt.seconds) * math.sin(2.2 * (t - hunt.t))
-        for hunt in script.hunts
-        if hunt.t < t < hunt.t + hunt.seconds
-    )
-    return 1 + swing, 25 * swing
+def _relit(light: Light, relights: list[Relight]) -> Light:
+    if not len(relights) % 2:  # every second change puts the lights back
+        return light
+    change, (red, green, blue) = relights[-1], light.tint
+    lamps = []
+    for lamp in light.lamps:
+        x, y, z = lamp.position
+        lamps.append(
+            replace(lamp, position=(*step((0, 0), math.hypot(x, y), bearing_to((0, 0), (x, y)) + change.swing), z))
+        )
+    tint = red, green * (1 - change.warmth / 2), blue * (1 - change.warmth)
+    return replace(light, lamps=tuple(lamps), tint=tint, level=light.level * change.level)
 
 
 def _shake(canvas: Canvas, by: int) -> None:

@@ -14,7 +14,7 @@ from tiddlycam.model.reading import Disc, Overlap, Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.rules.winks import COLOURS, Wink
 from tiddlycam.simulate.camera import Point
-from tiddlycam.simulate.position import Position, step
+from tiddlycam.simulate.position import Arrangement, step
 from tiddlycam.simulate.script import Script
 from tiddlycam.vision.watch.episode import Episode
 
@@ -63,6 +63,8 @@ class _Observer:
         self._in_the_open: dict[Lying, float] = {}  # when each landed where no hand was
         self._orders: dict[tuple[Lying, Lying], tuple[bool, float]] = {}
         self._ghost: Disc | None = None
+        self._tracks: dict[Lying, int] = {}
+        self._ids = itertools.count(1)
         self._pot, self._potted = self._table.pot, self._table.potted
         self._arms: list[Arm] = []
         self._touches = sorted(
@@ -70,7 +72,7 @@ class _Observer:
                 Touch(step(a.mm, rng.gauss(0, 15), rng.uniform(0, math.tau)), a.t, b.t)
                 for reach in script.reaches
                 for a, b in itertools.pairwise(reach.path)
-                if a.mm == b.mm and b.t - a.t > 0.19
+                if a.mm == b.mm and b.t - a.t > 0.19 and reach.part != "body"
             ),
             key=lambda touch: touch.since,
         )
@@ -131,6 +133,7 @@ class _Observer:
         now = list(table.winks.items())
         for lying in [lying for lying in self._seen if lying not in now and not _hides(arms, lying[1])]:
             del self._seen[lying]
+            self._tracks.pop(lying, None)
             self._discs.pop(lying, None)
         for rank, lying in enumerate(now):
             wink, mm = lying
@@ -158,6 +161,7 @@ class _Observer:
                     sigma_mm=sigma,
                     visible=visible,
                     chance=min(1.0, 0.6 + 2 * visible),
+                    track=self._tracks.setdefault(lying, next(self._ids)),
                 )
 
     def _look_in_pot(self, t: float, arms: list[Arm]) -> None:
@@ -180,7 +184,13 @@ class _Observer:
         if discs and rng.random() < self._noise.ghosts:
             mm = step(rng.choice(discs).mm, rng.uniform(22, 60), rng.uniform(0, math.tau))
             self._ghost = Disc(
-                rng.choice(COLOURS), "small", mm, sigma_mm=0.8, visible=0.6, chance=rng.uniform(0.2, 0.7)
+                rng.choice(COLOURS),
+                "small",
+                mm,
+                sigma_mm=0.8,
+                visible=0.6,
+                chance=rng.uniform(0.2, 0.7),
+                track=next(self._ids),
             )
         pairs = itertools.combinations(range(len(order)), 2)
         overlaps = tuple(overlap for pair in pairs if (overlap := self._overlap(order, *pair)))
@@ -211,7 +221,7 @@ def _hides(arms: list[Arm], mm: Point) -> bool:
     return False
 
 
-def _visible(table: Position, wink: Wink) -> float:
+def _visible(table: Arrangement, wink: Wink) -> float:
     over = [(table.winks[upper], table.kit.radius(upper)) for upper in table.over(wink)]
     if not over:
         return 1.0

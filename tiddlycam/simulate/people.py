@@ -23,6 +23,7 @@ class Tube(NamedTuple):
     start_radius: float
     end_radius: float
     paint: Paint
+    casts_shadow: bool = True  # a trunk stands back from the table, and high enough for its shadow to melt away
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Person:
     handed: int  # 1 for the right hand, -1 for the left
 
 
-def person(seed: int, number: int) -> Person:
+def person(seed: int, number: int, child: bool = False) -> Person:
     rng = Random(f"person {seed} {number}")
     return Person(
         skin=rng.choice(SKINS),
@@ -46,16 +47,17 @@ def person(seed: int, number: int) -> Person:
         hair=rng.choice(HAIR),
         squidger=rng.choice(SLEEVES),
         bare=rng.choice((0.05, 0.05, 0.5, 1.0)),
-        build=rng.uniform(0.85, 1.12),
+        build=rng.uniform(0.85, 1.12) * (0.72 if child and number % 2 else 1),
         handed=1 if rng.random() < 0.8 else -1,
     )
 
 
 def tubes(who: Person, reach: Reach, tip: Vector) -> list[Tube]:
     """Lowest first, which is the order to draw them in."""
+    handed = -who.handed if reach.part == "other arm" else who.handed
 
     def at(back: float, side: float, up: float) -> Vector:
-        mm = step(step(tip[:2], back * who.build, reach.away), side * who.build * who.handed, reach.away + math.pi / 2)
+        mm = step(step(tip[:2], back * who.build, reach.away), side * who.build * handed, reach.away + math.pi / 2)
         return (*mm, tip[2] + up * who.build)
 
     def tube(start: Vector, end: Vector, start_radius: float, end_radius: float, paint: Paint) -> Tube:
@@ -64,6 +66,13 @@ def tubes(who: Person, reach: Reach, tip: Vector) -> list[Tube]:
     def forearm(share: float) -> Vector:
         return at(140 + 220 * share, 42 + 70 * share, 45 + 110 * share)
 
+    def body(back: float, side: float, up: float, low: bool) -> list[Tube]:
+        trunk = tube(at(back + 150, side, up - 130), at(back + 460, side, up - 320), 165, 150, who.sleeve)
+        head = tube(at(back, side, up), at(back + 40, side, up), 76, 80, who.hair)
+        return [trunk._replace(casts_shadow=False), head._replace(casts_shadow=low)]
+
+    if reach.part == "body":
+        return body(0, 0, 0, low=True)
     parts = [tube(at(-4, -10, 8), at(-4, 10, 8), 11, 11, who.squidger)] if reach.squidger else []
     parts += [
         tube(at(10, -10, 14), at(55, -22, 28), 9, 11, who.skin),
@@ -80,10 +89,7 @@ def tubes(who: Person, reach: Reach, tip: Vector) -> list[Tube]:
         paint = who.stripe if who.stripe and round(cuff / 0.16) % 2 else who.sleeve
         parts.append(tube(forearm(cuff), forearm(end), 34 + 14 * cuff, 34 + 14 * end, paint))
         cuff = end
-    shoulder = at(500, 40, 370)
-    return [
-        *parts,
-        tube(forearm(1.05), shoulder, 48, 60, who.sleeve),
-        tube(at(590, -130, 340), at(900, -130, 150), 165, 150, who.sleeve),
-        tube(at(440, -130, 470), at(480, -130, 470), 76, 80, who.hair),
-    ]
+    # The head comes forward and down only once the hand is on the mat.
+    lean = reach.lean * max(1 - tip[2] / 120, 0)
+    parts.append(tube(forearm(1.05), at(500 - 220 * lean, 40, 370 - 110 * lean), 48, 60, who.sleeve))
+    return parts if reach.part == "other arm" else parts + body(440 - 330 * lean, -130, 470 - 170 * lean, lean > 0.3)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
-from tiddlycam.rules import Colour, Side, Wink
+from tiddlycam.rules import Colour, Rules, Side, Wink
 from tiddlycam.rules.winks import COLOURS
-from tiddlycam.simulate.director import REAL, SHORT, Director, Pace
+from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.position import opening
 from tiddlycam.simulate.script import Script
 from tiddlycam.simulate.strokes import Stroke, Strokes
+from tiddlycam.simulate.timeline import REAL, SHORT, Pace
 from tiddlycam.simulate.venues import Kit
 
 # What may happen between two shots, and about how many times in a game.
@@ -27,7 +28,9 @@ INTERRUPTIONS: dict[str, tuple[Callable[[Director], None], float]] = {
     "hunting": (Director.hunt_exposure, 3),
 }
 MISHAPS = (*INTERRUPTIONS, "pass", "quick pots", "bell")
+FURTHER_MISHAPS = ("shifting piles", "close rims", "bounces", "fouls")  # only when asked for
 USUAL_SHOTS = 70
+FOUL_CHANCE = 0.015  # for each shot
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ POTTER, SQUOPPER, NOVICE, MASTER = (
     Style(0, 0.6, 0.95),
 )
 PAIRINGS = ((POTTER, POTTER), (POTTER, SQUOPPER), (SQUOPPER, SQUOPPER), (MASTER, NOVICE))
+PARENT, CHILD = Style(0.95, 0.65, 0.4), Style(0.9, 0.45, 0.3)
 
 
 def play(
@@ -53,31 +57,50 @@ def play(
     time_limit: int | None = None,
     mishaps: Collection[str] | None = None,
     games: int = 1,
+    rules: Rules = Rules.TOURNAMENT,
+    meddle: Callable[[Director], None] | None = None,
 ) -> Script:
-    """Whole games, from squidge-off to clearing up. By default the seed picks about half of the MISHAPS."""
+    """Whole games, from squidge-off to clearing up. By default the seed picks about half of the MISHAPS.
+
+    `meddle` is called once the winks are laid out, and again between shots.
+    """
     rng = Random(f"player {seed}")
     usual = [mishap for mishap in MISHAPS if rng.random() < 0.5]
-    director = Director(opening(kit or Kit(), seed), seed, pace, time_limit or (1200 if pace is REAL else 270))
+    usual_limit = 0 if rules is Rules.FAMILY else 1200 if pace is REAL else 270
+    director = Director(opening(kit or Kit(), seed), seed, pace, time_limit or usual_limit)
     for number in range(games):
-        styles = dict(zip(Side, rng.sample(PAIRINGS[(seed + number) % len(PAIRINGS)], 2), strict=True))
-        _Players(rng, director, styles, usual if mishaps is None else mishaps).play_game(sum(pace.think))
+        pairing = (PARENT, CHILD) if rules is Rules.FAMILY else PAIRINGS[(seed + number) % len(PAIRINGS)]
+        styles = dict(zip(Side, rng.sample(pairing, 2), strict=True))
+        _Players(rng, director, styles, usual if mishaps is None else mishaps, meddle).play_game(sum(pace.think), rules)
     return director.finish()
 
 
+@dataclass
 class _Players:
-    def __init__(self, rng: Random, director: Director, styles: dict[Side, Style], mishaps: Collection[str]) -> None:
-        self._rng, self._director, self._styles, self._mishaps = rng, director, styles, mishaps
+    _rng: Random
+    _director: Director
+    _styles: dict[Side, Style]
+    _mishaps: Collection[str]
+    _meddle: Callable[[Director], None] | None
 
-    def play_game(self, pause: float) -> None:
+    def play_game(self, pause: float, rules: Rules) -> None:
         rng, director = self._rng, self._director
+        if self._meddle:
+            self._meddle(director)
         director.wait(pause)
         director.bell_error = rng.uniform(-3, 3) * pause * ("bell" in self._mishaps)
-        director.start(director.squidge_off())
+        director.start(director.squidge_off(), rules)
         director.wait(pause / 2)
         begun = stay = False
         while turn := director.game.turn:
             if begun and not stay:
                 self._interrupt()
+            if director.stop_for_time():
+                break
+            if begun and not stay:
+                if "fouls" in self._mishaps and rng.random() < FOUL_CHANCE:
+                    self._foul(turn)
+                    continue
                 if "pass" in self._mishaps and not director.game.nominating and rng.random() < 0.025:
                     director.pass_turn()
                     continue
@@ -93,6 +116,41 @@ class _Players:
                 happen(self._director)
         if self._director.table.squidgers and self._rng.random() < 0.12:
             self._director.pick_up_squidger()
+        if self._meddle:
+            self._meddle(self._director)
+
+    def _foul(self, turn: Colour) -> None:
+        """A partner's wink is played by mistake, or a shot is fluffed. The opponents accept it, or have it put back."""
+        rng, director = self._rng, self._director
+        game, table = director.game, director.table
+        colour = rng.choice(turn.side.colours)
+        lone = [wink for wink in game.playable(colour) if len(table.pile(wink)) == 1]
+        if not lone or game.squop_up or game.nominating or game.round is not None:
+            return
+        stroke = Strokes(rng, table, rng.choice(lone)).miss_pot()
+        if not stroke or not self._lands_clear(stroke):
+            return
+        if colour is turn or rng.random() < 0.3:
+            director.foul_and_put_back(stroke)
+        else:
+            director.shoot(stroke, foul=True)
+
+    def _lands_clear(self, stroke: Stroke) -> bool:
+        director = self._director
+        return all(map(director.is_clear, set(stroke.after.winks.values()) - set(director.table.winks.values())))
+
+    def _enlivened(self, stroke: Stroke) -> Stroke:
+        rng, table = self._rng, self._director.table
+        if "shifting piles" in self._mishaps and rng.random() < 0.7:
+            stroke = Strokes(rng, table, stroke.wink).jostle(stroke)
+        if "bounces" in self._mishaps and stroke.name in ("miss", "bring in") and not stroke.rolls:
+            luck, mm = rng.random(), stroke.after.winks[stroke.wink]
+            if luck < 0.15 and not stroke.after.under(stroke.wink):
+                return replace(stroke, rolls=True)
+            if luck < 0.5 and stroke.name == "miss" and math.dist(mm, table.pot) < 120:
+                return replace(stroke, off_the_rim=True)
+            return replace(stroke, skid=rng.uniform(0.05, 0.3))
+        return stroke
 
     def _choose(self, turn: Colour) -> Stroke:
         rng, director = self._rng, self._director
@@ -108,9 +166,7 @@ class _Players:
             winks = game.playable(colour)
             weights = [0.35 if table.under(wink) and not game.must_free else 1 for wink in winks]
             stroke = self._attempt(rng.choices(winks, weights)[0], self._styles[turn.side])
-            if not stroke or not all(
-                map(director.is_clear, set(stroke.after.winks.values()) - set(table.winks.values()))
-            ):
+            if not stroke or not self._lands_clear(stroke := self._enlivened(stroke)):
                 continue
             if wanted is None or tries > 40 or wanted == _has_free_wink(stroke, turn.side.opponents):
                 return stroke
@@ -119,6 +175,8 @@ class _Players:
         rng, table, game = self._rng, self._director.table, self._director.game
         strokes, mm, luck = Strokes(rng, table, wink), table.winks[wink], rng.random()
         if wink not in game.position.field:
+            if game.rules is Rules.FAMILY and luck > 0.9:  # a toy's pot is within reach of the corners
+                return strokes.pot()
             return strokes.go_off() if luck < 0.06 else strokes.bring_in()
         others = [other for other in table.winks if other in game.position.field and other not in table.pile(wink)]
         enemies = [other for other in others if other.colour.side is not wink.colour.side]
@@ -134,6 +192,8 @@ class _Players:
             return strokes.boondock(rng.choice(under)) if luck < 0.85 else strokes.lunch(rng.choice(under))
         if under and style is MASTER and rng.random() < 0.9:
             return strokes.gromp(target)
+        if "close rims" in self._mishaps and target != wink and not game.finished and rng.random() < 0.1:
+            return strokes.graze(target)
         if game.finished or target == wink or rng.random() < style.potting:
             near = math.dist(mm, table.pot) < 300
             if rng.random() < max(style.pot_skill, 0.7 * bool(game.finished)) * (1 if near else 0.5):

@@ -21,7 +21,7 @@ class Squidger:
 
 
 @dataclass(frozen=True)
-class Position:
+class Arrangement:
     kit: Kit
     winks: Mapping[Wink, Point]  # in the order that they landed, so a later one lies over an earlier
     potted: tuple[Wink, ...] = ()
@@ -53,24 +53,25 @@ class Position:
         return min((self.gap(wink, mm, other) for other in self.winks if other != wink), default=math.inf)
 
     def fits(self, wink: Wink, mm: Point) -> bool:
-        """Wholly on the mat, and clear of the pot's foot, the squidgers and the beer mats."""
+        """Wholly on the mat, and clear of the pot's foot, the squidgers and the clutter."""
         radius = self.kit.radius(wink)
         return (
             self.kit.inside_edge(mm) > radius + 1
             and math.dist(mm, self.pot) > self.kit.pot_base_mm / 2 + radius + 1
             and all(math.dist(mm, s.mm) > s.diameter_mm / 2 + radius + 3 for s in self.squidgers)
             and all(math.dist(mm, beer_mat) > 64 + radius for beer_mat in self.kit.beer_mats)
+            and all(math.dist(mm, thing.mm) > thing.reach_mm + radius for thing in self.kit.things)
         )
 
-    def without(self, *gone: Wink) -> Position:
+    def without(self, *gone: Wink) -> Arrangement:
         winks = {wink: mm for wink, mm in self.winks.items() if wink not in gone}
         return replace(self, winks=winks, leaning=self.leaning - set(gone))
 
-    def landing(self, wink: Wink, mm: Point) -> Position:
+    def landing(self, wink: Wink, mm: Point) -> Arrangement:
         rest = self.without(wink)
         return replace(rest, winks={**rest.winks, wink: mm})
 
-    def potting(self, wink: Wink) -> Position:
+    def potting(self, wink: Wink) -> Arrangement:
         return replace(self.without(wink), potted=(*self.potted, wink))
 
 
@@ -81,9 +82,9 @@ def named(kit: Kit, name: str) -> Wink:
     raise Refusal(f"This set has no wink called {name}.")
 
 
-def arrange(kit: Kit, winks: Mapping[str, Point], potted: Iterable[str] = (), corners: bool = False) -> Position:
+def arrange(kit: Kit, winks: Mapping[str, Point], potted: Iterable[str] = (), corners: bool = False) -> Arrangement:
     """A chosen position, such as {"G1": (90, 0), "B3": (100, 5)} for B3 on G1. `corners` adds the other winks."""
-    position = opening(kit) if corners else Position(kit, {})
+    position = opening(kit) if corners else Arrangement(kit, {})
     for name, mm in winks.items():
         position = position.landing(named(kit, name), mm)
     for name in potted:
@@ -91,10 +92,10 @@ def arrange(kit: Kit, winks: Mapping[str, Point], potted: Iterable[str] = (), co
     return position
 
 
-def opening(kit: Kit, seed: int = 0) -> Position:
+def opening(kit: Kit, seed: int = 0) -> Arrangement:
     rng = Random(f"opening {seed}")
     while True:  # a small corner can jam, and is then laid out again
-        position = Position(kit, {}, pot=(rng.uniform(-4, 4), rng.uniform(-4, 4)))
+        position = Arrangement(kit, {}, pot=(rng.uniform(-4, 4), rng.uniform(-4, 4)))
         for wink in kit.winks:
             mm = corner_place(rng, position, wink)
             if mm is None:
@@ -104,7 +105,7 @@ def opening(kit: Kit, seed: int = 0) -> Position:
             return position
 
 
-def corner_place(rng: Random, position: Position, wink: Wink) -> Point | None:
+def corner_place(rng: Random, position: Arrangement, wink: Wink) -> Point | None:
     kit = position.kit
     x, y = kit.corner(wink.colour)
     for _ in range(2000):
@@ -122,7 +123,7 @@ def bearing_to(start: Point, end: Point) -> float:
     return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
-def put_squidger(rng: Random, position: Position) -> Position:
+def put_squidger(rng: Random, position: Arrangement) -> Arrangement:
     """Somewhere clear, and often in a wink's own colour."""
     length, width = position.kit.mat
     paint = rng.choice([*(row[1] for row in PAINTS.values()), (235, 235, 235), (30, 30, 30), (220, 120, 30)])
@@ -130,12 +131,13 @@ def put_squidger(rng: Random, position: Position) -> Position:
     others = [position.pot, *position.winks.values(), *(s.mm for s in position.squidgers)]
     for _ in range(100):
         mm = rng.uniform(-0.4, 0.4) * length, rng.uniform(-0.4, 0.4) * width
-        if all(math.dist(mm, other) > 60 for other in others):
+        clear = all(math.dist(mm, thing.mm) > thing.reach_mm + 30 for thing in position.kit.things)
+        if clear and all(math.dist(mm, other) > 60 for other in others):
             return replace(position, squidgers=(*position.squidgers, Squidger(mm, diameter, paint)))
     return position
 
 
-def mid_game(kit: Kit, seed: int = 0) -> Position:
+def mid_game(kit: Kit, seed: int = 0) -> Arrangement:
     """Piles of two to eight, with slivers, butted rims and same-colour overlaps, and winks in and by the pot."""
     rng = Random(f"mid-game {seed}")
     position = opening(kit, seed)
@@ -155,7 +157,7 @@ def mid_game(kit: Kit, seed: int = 0) -> Position:
     return position
 
 
-def _alone(rng: Random, position: Position, wink: Wink) -> Position:
+def _alone(rng: Random, position: Arrangement, wink: Wink) -> Arrangement:
     kit, radius, luck = position.kit, position.kit.radius(wink), rng.random()
     for _ in range(200):
         if luck < 0.03:
@@ -170,7 +172,7 @@ def _alone(rng: Random, position: Position, wink: Wink) -> Position:
     return position
 
 
-def _join(rng: Random, position: Position, wink: Wink, pile: list[Wink]) -> Position:
+def _join(rng: Random, position: Arrangement, wink: Wink, pile: list[Wink]) -> Arrangement:
     for _ in range(200):
         lower, luck = rng.choice(pile), rng.random()
         reach = position.kit.radius(wink) + position.kit.radius(lower)

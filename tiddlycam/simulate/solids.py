@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 
 from tiddlycam.rules.winks import Wink
 from tiddlycam.simulate.camera import Array, Point, Vector
-from tiddlycam.simulate.position import Position, bearing_to, step
+from tiddlycam.simulate.position import Arrangement, bearing_to, step
 from tiddlycam.simulate.venues import Paint, Venue
 
 POT_WALL_MM = 2.0
@@ -38,7 +38,7 @@ class Solid:
         return np.array([at + way * self.thickness / 2 for at, way in zip(self.centre, self.normal, strict=True)])
 
 
-def solids(venue: Venue, position: Position) -> list[Solid]:
+def solids(venue: Venue, position: Arrangement) -> list[Solid]:
     kit = position.kit
     placed: list[Solid] = []
     for wink, mm in position.winks.items():

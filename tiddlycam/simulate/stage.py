@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Box, Image
-from tiddlycam.simulate.camera import Array, Point
+from tiddlycam.simulate.camera import Array, Camera, Point
 from tiddlycam.simulate.cloth import Cloth, linear, mottle
-from tiddlycam.simulate.position import Position
+from tiddlycam.simulate.position import Arrangement
 from tiddlycam.simulate.solids import Solid, solids
-from tiddlycam.simulate.tracer import Patch, daylight, pot_reach, solid_reach
+from tiddlycam.simulate.tracer import Tracer, daylight, pot_reach, solid_reach
 from tiddlycam.simulate.venues import Sensor, Venue
 
 MARGIN = 8  # pixels that blur, demosaicing and sharpening reach; even, to keep the Bayer pattern's phase
@@ -23,16 +23,27 @@ _GAMMA = np.round(255 * np.linspace(0, 1, WHITE + 1) ** (1 / 2.2)).astype(np.uin
 
 
 class Stage:
-    """`picture` is the position last shown, before noise and compression."""
+    """`picture` is the position last shown, before noise and compression.
 
-    def __init__(self, venue: Venue) -> None:
+    An `earlier` stage lends its felt, wood and carpet, so that a camera that has moved sees the same ones.
+    """
+
+    def __init__(self, venue: Venue, earlier: Stage | None = None) -> None:
         self.venue = venue
+        self._cloth: Cloth = earlier._cloth if earlier else Cloth(venue)
+        self.px_per_mm = venue.camera.px_per_mm((0, 0))
+        pile = 4 * self._cloth.scale
+        self._carpet: tuple[Camera, Array] = (
+            earlier._carpet
+            if earlier
+            else (venue.camera, mottle(abs(venue.seed), venue.camera.size[::-1], (pile, pile), 0.15))
+        )
         self._empty, self._gain = self._render_empty()
         self.picture = _develop(self._empty, venue.sensor)
         self._solids: dict[Solid, Box] = {}
         self._pot: Point | None = None
 
-    def show(self, position: Position) -> list[Box]:
+    def show(self, position: Arrangement) -> list[Box]:
         """Brings the picture up to date, and returns the boxes that changed, which have even edges."""
         venue, before = self.venue, self._solids
         self._solids = {solid: before.get(solid) or solid_reach(venue, solid) for solid in solids(venue, position)}
@@ -40,10 +51,10 @@ class Stage:
         if position.pot != self._pot:
             dirty += [pot_reach(venue, pot) for pot in (self._pot, position.pot) if pot]
         self._pot = position.pot
-        boxes = _merged(self._grown(box, 4) for box in dirty)
+        boxes = _merged(self.grown(box, 4) for box in dirty)
         for box in boxes:
-            wide = self._grown(box, MARGIN)
-            left, added = Patch(venue, wide, list(self._solids.items()), position.pot).light()
+            wide = self.grown(box, MARGIN)
+            left, added = Tracer(venue, wide, list(self._solids.items()), position.pot).light()
             lit = self._empty[region(wide)] * left + added * self._gain[region(wide)][..., None] * self._tint
             inner = Box(box.left - wide.left, box.top - wide.top, box.right - wide.left, box.bottom - wide.top)
             self.picture[region(box)] = _develop(lit, venue.sensor)[region(inner)]
@@ -53,14 +64,14 @@ class Stage:
         """The share of each solid that the camera sees."""
         shares: dict[Solid, float] = {}
         for box in _merged(self._solids.values()):
-            shares |= Patch(self.venue, box, list(self._solids.items()), self._pot or (0, 0)).visible()
+            shares |= Tracer(self.venue, box, list(self._solids.items()), self._pot or (0, 0)).visible()
         return shares
 
-    def shade(self, reflectance: Array, px: Point) -> Array:
-        """The B, G, R that a matt, level surface would have at a pixel."""
-        width, height = self.venue.camera.size
-        row, column = int(min(max(px[1], 0), height - 1)), int(min(max(px[0], 0), width - 1))
-        light = self._gain[row, column] * self._daylight[row // GRID, column // GRID] * self._tint
+    def shade(self, reflectance: Array, points: Array) -> Array:
+        """The B, G, R that matt, level surfaces would have in front of points of shape (n, 3)."""
+        camera = self.venue.camera
+        column, row = np.clip(camera.project(points), 0, np.array(camera.size) - 1).astype(int).T
+        light = (self._gain[row, column] * self._daylight[row // GRID, column // GRID])[:, None] * self._tint
         colour: Array = 255 * np.clip(reflectance * light, 0, 1) ** (1 / 2.2)
         return colour
 
@@ -68,7 +79,7 @@ class Stage:
     def _tint(self) -> Array:
         return np.array(self.venue.light.tint[::-1], np.float32)
 
-    def _grown(self, box: Box, by: int) -> Box:
+    def grown(self, box: Box, by: int) -> Box:
         width, height = self.venue.camera.size
         left, top = min(max(box.left - by, 0), width - 4) & ~1, min(max(box.top - by, 0), height - 4) & ~1
         right, bottom = max(box.right + by + 1, left + 4) & ~1, max(box.bottom + by + 1, top + 4) & ~1
@@ -93,12 +104,15 @@ class Stage:
         felt = float(linear(venue.table if venue.kind == "marked" else venue.mat).max())
         gain *= venue.light.level / np.percentile((light * gain)[on_mat], 85) * min(math.sqrt(0.75 / felt), 1.4)
 
-        cloth = Cloth(venue)
+        cloth, (first, carpet) = self._cloth, self._carpet
         across, down = (
             spread((mm - axis[0]) * cloth.scale) for mm, axis in ((ground[0], cloth.xs), (ground[1], cloth.ys))
         )
         *planes, opacity = cv2.split(cv2.remap(cloth.pixels, across, down, cv2.INTER_LINEAR))
-        carpet = (1 - opacity) * mottle(abs(venue.seed), (height, width), (4 * cloth.scale, 4 * cloth.scale), 0.15)
+        if first != venue.camera:
+            across, down = (spread(px) for px in first.project(ground.transpose(1, 2, 0)).transpose(2, 0, 1))
+            carpet = cv2.remap(carpet, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        carpet = (1 - opacity) * carpet
         lit = spread(light * gain)
         planes = [
             cv2.multiply(cv2.scaleAdd(carpet, floor, plane), lit, scale=tint)

@@ -24,7 +24,7 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.rules.winks import COLOURS
 from tiddlycam.simulate.camera import Array, Point
-from tiddlycam.simulate.position import Position, arrange, mid_game, opening
+from tiddlycam.simulate.position import Arrangement, arrange, mid_game, opening
 from tiddlycam.simulate.solids import gap_mm, solids
 from tiddlycam.simulate.stage import Stage, grain
 from tiddlycam.simulate.venues import Venue, plain_venue, venue
@@ -44,7 +44,7 @@ class Still:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR))
 
 
-def still(where: Venue | Stage, position: Position) -> Still:
+def still(where: Venue | Stage, position: Arrangement) -> Still:
     """For several pictures of one venue, pass one Stage: the empty table is then rendered once."""
     stage = where if isinstance(where, Stage) else Stage(where)
     stage.show(position)
@@ -73,7 +73,7 @@ def write_stills(place: Venue, folder: Path, count: int = 3) -> None:
         (folder / f"{stem}.json").write_text(json.dumps(made.truth, indent=1), encoding="utf-8")
 
 
-def _truth(stage: Stage, position: Position) -> dict[str, Any]:
+def _truth(stage: Stage, position: Arrangement) -> dict[str, Any]:
     camera, kit, visible = stage.venue.camera, position.kit, stage.visible()
     lying = {s.wink: s for s in solids(stage.venue, position) if s.wink and s.wink in position.winks}
     return {

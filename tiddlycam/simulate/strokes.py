@@ -9,7 +9,7 @@ from random import Random
 
 from tiddlycam.rules import Wink
 from tiddlycam.simulate.camera import Point
-from tiddlycam.simulate.position import Position, bearing_to, step
+from tiddlycam.simulate.position import Arrangement, bearing_to, step
 
 LEAST_MOVE_MM = 6.0
 
@@ -18,17 +18,19 @@ LEAST_MOVE_MM = 6.0
 class Stroke:
     name: str
     wink: Wink  # the one played
-    after: Position  # without the winks that went off
+    after: Arrangement  # without the winks that went off
     off: Mapping[Wink, Point] = field(default_factory=dict)  # where each left the mat
     rolls: bool = False
+    skid: float = 0.0  # the share of the way that it hops and slides
+    off_the_rim: bool = False  # it hits the pot on its way
 
 
-def edge_crossing(table: Position, start: Point, bearing: float) -> Point:
+def edge_crossing(table: Arrangement, start: Point, bearing: float) -> Point:
     ways = zip(start, step((0, 0), 1, bearing), table.kit.mat, strict=True)
     return step(start, min((math.copysign(side / 2, way) - at) / way for at, way, side in ways if way), bearing)
 
 
-def is_stable(table: Position, wink: Wink) -> bool:
+def is_stable(table: Arrangement, wink: Wink) -> bool:
     """Rounded rims slide off one another unless they overlap a little, and more so on the slope of a pile."""
     least = 0.6 if len(table.pile(wink)) <= 2 else 1.2
     mm = table.winks[wink]
@@ -38,7 +40,7 @@ def is_stable(table: Position, wink: Wink) -> bool:
 class Strokes:
     """What might come of playing one wink."""
 
-    def __init__(self, rng: Random, table: Position, wink: Wink) -> None:
+    def __init__(self, rng: Random, table: Arrangement, wink: Wink) -> None:
         self._rng, self._table, self._wink = rng, table, wink
         self._from = table.winks[wink]
         self._scale = table.kit.mat[0] / 1829
@@ -76,6 +78,29 @@ class Strokes:
     def squop(self, target: Wink) -> Stroke | None:
         overlap = self._rng.uniform(0.6, 2) if self._rng.random() < 0.1 else self._rng.uniform(2, 13)
         return self._lands("squop", {self._wink: self._short_of(target, -overlap)})
+
+    def graze(self, target: Wink) -> Stroke | None:
+        """Stops with its rim about 0.4 mm short of a lone wink's, or that far over it."""
+        if len(self._table.pile(target)) > 1:
+            return None
+        gap = self._rng.uniform(0.3, 0.5) * self._rng.choice((-1, 1))
+        table = self._table.landing(self._wink, self._short_of(target, gap))
+        if table.without(target).room(self._wink, table.winks[self._wink]) < 1:
+            return None
+        return self._checked("graze", table, [self._wink], stable=True)
+
+    def jostle(self, stroke: Stroke) -> Stroke:
+        """The same stroke, but the pile that it lands on, or is played from, shifts a little."""
+        rng, before, after = self._rng, self._table, stroke.after
+        hit = after.pile(self._wink) if self._wink in after.winks else []
+        left = [wink for wink in before.under(self._wink) if wink in after.winks]
+        still = [wink for wink in dict.fromkeys(hit + left) if after.winks[wink] == before.winks[wink]]
+        if not still or stroke.name == "graze":
+            return stroke
+        bearing, push = bearing_to(self._from, after.winks.get(self._wink, after.pot)), rng.uniform(0.3, 3)
+        moves = {w: step(after.winks[w], push * rng.uniform(0.3, 1), bearing + rng.gauss(0, 0.6)) for w in still}
+        shifted = replace(after, winks={**after.winks, **moves})
+        return replace(stroke, after=shifted) if all(_may_lie(shifted, wink) for wink in still) else stroke
 
     def bury(self, target: Wink) -> Stroke | None:
         play = self._table.kit.radius(self._wink) - self._table.kit.radius(target)
@@ -150,19 +175,21 @@ class Strokes:
         there = self._table.winks[target]
         return step(there, self._reach(target) + gap, bearing_to(there, self._from) + self._rng.gauss(0, 0.9))
 
-    def _lands(self, name: str, moves: Mapping[Wink, Point], table: Position | None = None) -> Stroke | None:
+    def _lands(self, name: str, moves: Mapping[Wink, Point], table: Arrangement | None = None) -> Stroke | None:
         table = table or self._table
         for wink, mm in moves.items():
             table = table.landing(wink, mm)
         return self._checked(name, table, list(moves))
 
-    def _checked(self, name: str, table: Position, moved: list[Wink]) -> Stroke | None:
-        kit = table.kit
-        for wink in moved:
-            mm = table.winks[wink]
-            in_field = kit.behind_baseline(mm) < -kit.radius(wink) - 2
-            if not (in_field and table.fits(wink, mm) and is_stable(table, wink)):
-                return None
+    def _checked(self, name: str, table: Arrangement, moved: list[Wink], stable: bool = False) -> Stroke | None:
+        if not all(_may_lie(table, wink, stable) for wink in moved):
+            return None
         return (
             Stroke(name, self._wink, table) if math.dist(self._from, table.winks[self._wink]) >= LEAST_MOVE_MM else None
         )
+
+
+def _may_lie(table: Arrangement, wink: Wink, stable: bool = False) -> bool:
+    mm = table.winks[wink]
+    in_field = table.kit.behind_baseline(mm) < -table.kit.radius(wink) - 2
+    return in_field and table.fits(wink, mm) and (stable or is_stable(table, wink))

@@ -18,6 +18,8 @@ Window = tuple[slice, slice]
 GROUND, POT = -1, -2
 DUSK = 5.0  # a solid darkens the room's light out to this many times its height
 DOME = 0.035  # the slope of a wink's face at its rim
+GLASS_HAZE = 0.06  # the share of the light that one face of a glass pot stops
+GLASS_SHADOW = 0.25
 
 
 def towards(lamp: Lamp, points: Array) -> tuple[Array, Array]:
@@ -60,7 +62,7 @@ def pot_reach(venue: Venue, pot: Point) -> Box:
     return reach(venue, pot, venue.kit.pot_top_mm / 2, venue.kit.pot_height_mm)
 
 
-class Patch:
+class Tracer:
     """What each of several rays to a pixel meets first."""
 
     def __init__(self, venue: Venue, box: Box, solids: Sequence[tuple[Solid, Box]], pot: Point) -> None:
@@ -79,6 +81,8 @@ class Patch:
         self._normal = np.zeros_like(self._rays)
         self._normal[2] = 1
         self._albedo = np.zeros_like(self._rays)
+        self._clear = np.ones_like(self._depth)  # the share of what lies behind that shows through a glass pot
+        self._veil = np.zeros_like(self._depth)  # the light that the glass sends instead
         self._solids = [(solid, window) for solid, bounds in solids if (window := self._window(bounds))]
         self._areas = [self._meet(n, solid, window) for n, (solid, window) in enumerate(self._solids)]
         self._pot_window = self._window(pot_reach(venue, pot))
@@ -107,8 +111,12 @@ class Patch:
             shine += strength * np.exp(np.maximum(2 * (_dot(way, mirrored) - 1) / width, -30)) * (0.6 / width)
         bare = self._what == GROUND
         added = self._albedo * matt + np.where(bare, 0, fresnel * shine)
-        added += self._albedo * inside * (0.08 + 0.22 * _column(linear(self._venue.pot)))  # off the pot's walls
         left = np.where(bare, matt / daylight(self._venue, points), 0)
+        if self._venue.glass_pot:
+            left *= self._clear
+            added = added * self._clear + self._veil * _column(linear(self._venue.pot))
+        else:
+            added += self._albedo * inside * (0.08 + 0.22 * _column(linear(self._venue.pot)))  # off the pot's walls
         return self._pixels(left)[..., None], self._pixels(cv2.merge(list(added)))
 
     def _pixels(self, samples: Array) -> Array:
@@ -158,9 +166,12 @@ class Patch:
         rays, start = self._rays[:, *window], self._ground[:, *window] - _column((*self._pot, 0))
         height, flare = kit.pot_height_mm, self._flare
 
-        def keep(depth: Array, met: Array, normal: Array) -> None:
+        def keep(depth: Array, met: Array, normal: Array, haze: float = GLASS_HAZE) -> None:
             met = met & (depth < self._depth[window])
             normal = normal[:, met]
+            if self._venue.glass_pot:
+                self._through_glass(window, met, normal / np.sqrt(_dot(normal, normal)), haze)
+                return
             self._depth[window][met], self._what[window][met] = depth[met], POT
             self._normal[:, *window][:, met] = normal / np.sqrt(_dot(normal, normal))
             self._albedo[:, *window][:, met] = linear(self._venue.pot)[:, None]
@@ -181,7 +192,21 @@ class Patch:
             x, y, _ = start + rays * depth
             out = np.hypot(x, y) + 1e-6
             slope = rounding * (out - middle) / half / out
-            keep(depth, abs(out - middle) <= half, np.stack([x * slope, y * slope, np.ones_like(x)]))
+            normal = np.stack([x * slope, y * slope, np.ones_like(x)])
+            keep(depth, abs(out - middle) <= half, normal, GLASS_HAZE + 0.4 * rounding)
+
+    def _through_glass(self, window: Window, met: Array, normal: Array, haze: float) -> None:
+        """A thin wall bends no ray, but mirrors the room, and more so at a glancing angle."""
+        rays = self._rays[:, *window][:, met]
+        facing = -_dot(rays, normal)
+        mirrored, share = rays + 2 * facing * normal, haze + 0.5 * (1 - abs(facing)) ** 4
+        light = 0.3 + 0.2 * np.maximum(mirrored[2], 0)
+        for lamp in self._venue.light.lamps:
+            way, strength = towards(lamp, _column((*self._pot, 0)))
+            off = 2 * (_dot(way[..., 0], mirrored) - 1) / (lamp.spread**2 + 0.03)
+            light += 3 * strength[0] * np.exp(np.maximum(off, -30))
+        self._veil[window][met] += share * (light - self._veil[window][met])
+        self._clear[window][met] *= 1 - share
 
     @property
     def _flare(self) -> float:
@@ -208,7 +233,7 @@ class Patch:
             kit, (x, y, z) = self._venue.kit, points[:, *pot]
             out, top = np.hypot(x - self._pot[0], y - self._pot[1]), kit.pot_top_mm / 2
             outside = 1 - 0.5 * np.clip(1 - (out - top) / 45, 0, 1.15) ** 3 * np.clip(1 - z / kit.pot_height_mm, 0, 1)
-            sky[pot] *= np.where(inside[pot], _covered(top, out, kit.pot_height_mm - z) * 0.8, outside)
+            sky[pot] *= self._thinned(np.where(inside[pot], _covered(top, out, kit.pot_height_mm - z) * 0.8, outside))
         return sky
 
     def _unshaded(self, lamp: Lamp, points: Array, way: Array, inside: Array) -> Array:
@@ -232,8 +257,12 @@ class Patch:
                 radius = kit.pot_base_mm / 2 + self._flare * level * kit.pot_height_mm
                 through = _soft(radius - out, np.maximum(run, 0) * lamp.spread / ray[2])
                 shade = np.maximum(shade, through * (run > 0.1))
-            lit[pot] *= np.where(inside[pot], through, 1 - shade)
+            lit[pot] *= self._thinned(np.where(inside[pot], through, 1 - shade))
         return lit
+
+    def _thinned(self, light: Array) -> Array:
+        """A glass pot's shadow is faint."""
+        return 1 - GLASS_SHADOW * (1 - light) if self._venue.glass_pot else light
 
 
 def _top(solid: Solid) -> float:

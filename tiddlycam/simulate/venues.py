@@ -28,6 +28,20 @@ OTHER_POTS: tuple[Paint, ...] = ((238, 238, 234), (30, 30, 32), (30, 65, 170), (
 
 
 @dataclass(frozen=True)
+class Belonging:
+    """Something left across the mat's edge."""
+
+    kind: Literal["score sheet", "phone", "drink"]
+    mm: Point
+    bearing: float = 0.0
+
+    @property
+    def reach_mm(self) -> float:
+        """No wink comes nearer to its centre."""
+        return {"score sheet": 130.0, "phone": 85.0, "drink": 100.0}[self.kind]
+
+
+@dataclass(frozen=True)
 class Kit:
     """The equipment, in millimetres."""
 
@@ -42,6 +56,7 @@ class Kit:
     pot_height_mm: float = 38.0
     blue_corner: int = 0  # clockwise from -x, +y
     beer_mats: tuple[Point, ...] = ()
+    things: tuple[Belonging, ...] = ()
 
     @property
     def winks(self) -> list[Wink]:
@@ -110,6 +125,7 @@ class Venue:
     table: Paint = TABLES[0]
     floor: Paint = (70, 60, 80)
     pot: Paint = (190, 25, 32)
+    glass_pot: bool = False
     table_margin: Point = (70.0, 50.0)
     baselines: bool = True
     stains: int = 0  # rings, blots, creases and chalk
@@ -130,10 +146,10 @@ def venue(seed: int, kind: Kind = "club", size: tuple[int, int] | None = None) -
     """A `toy` has a small mat and another set; `marked` is a toy set inside a rectangle of tape."""
     rng = Random(f"venue {seed}")
     kit = _club_kit(rng) if kind == "club" else _toy_kit(rng)
-    table = _vary(rng, rng.choice(TABLES[::2] if kind == "marked" else TABLES), 8)
-    mat = _vary(rng, rng.choice(MATS), 4)
+    table = varied(rng, rng.choice(TABLES[::2] if kind == "marked" else TABLES), 8)
+    mat = varied(rng, rng.choice(MATS), 4)
     if kind == "toy" and rng.random() < 0.4:
-        mat = _vary(rng, rng.choice(((60, 120, 80), (150, 175, 205), (190, 160, 130))), 10)
+        mat = varied(rng, rng.choice(((60, 120, 80), (150, 175, 205), (190, 160, 130))), 10)
     dim = rng.random() < 0.25
     drawn = Venue(
         camera=Camera((1, 1), (0, 0, 1)),
@@ -154,7 +170,7 @@ def venue(seed: int, kind: Kind = "club", size: tuple[int, int] | None = None) -
         gloss=rng.uniform(0.5, 1.3),
         mat=mat,
         table=table,
-        floor=_vary(rng, (75, 70, 70), 45),
+        floor=varied(rng, (75, 70, 70), 45),
         pot=_between(rng, PAINTS[Colour.RED]) if rng.random() < 0.6 else rng.choice(OTHER_POTS),
         table_margin=(rng.uniform(25, 200), rng.uniform(25, 150)),
         baselines=kind == "club" and rng.random() < 0.7,
@@ -243,7 +259,7 @@ def _light(rng: Random, dim: bool) -> Light:
     return Light(tuple(lamps), tint, rng.uniform(0.4, 0.85) if dim else rng.uniform(0.7, 1.0))
 
 
-def _vary(rng: Random, paint: Paint, by: float) -> Paint:
+def varied(rng: Random, paint: Paint, by: float) -> Paint:
     red, green, blue = (min(255.0, channel + rng.uniform(-by, by)) for channel in paint)
     return red, green, blue
 
