@@ -2,6 +2,7 @@ import copy
 
 import pytest
 
+from tiddlycam.rules import Rules
 from tiddlycam.simulate.marking import mark_game, mark_picture, total
 from tiddlycam.simulate.player import play
 from tiddlycam.simulate.stills import arrange, plain_venue, still
@@ -47,11 +48,25 @@ def test_games_are_marked_shot_by_shot():
     report["games"], count = [game], len(game["shots"])
     for shot in game["shots"]:
         shot["first"] = {"t": shot["t"] + 0.5, "next": shot["next"]}
-    assert total([mark_game(truth, report)]).startswith("results right 1/1, shots right 100.0%")
+    assert total([mark_game(truth, report)]).startswith("results right 1/1, wrong and firm 0, shots right 100.0%")
     game["shots"][3]["off"].append("red")
     game["shots"][4]["first"]["t"] += 60
     del game["shots"][0]
     game["result"]["points"]["blue-red"] += 0.5
     marks = mark_game(truth, report)
     assert (marks.right, marks.told, marks.result) == (count - 2, count - 2, False)
+    assert marks.misled
+    game["result"]["provisional"] = True
+    assert not mark_game(truth, report).misled
     assert not mark_game(truth, {"games": []}).result
+
+
+def test_a_family_game_is_marked_by_its_winner():
+    truth = play(1, rules=Rules.FAMILY).truth()
+    game = copy.deepcopy(truth["games"][0]) | {"questions": []}
+    for shot in game["shots"]:
+        shot["tiddlies"] = {}
+    marks = mark_game(truth, {"games": [game]})
+    assert marks.result and marks.right == marks.shots
+    game["result"]["winner"] = None
+    assert mark_game(truth, {"games": [game]}).misled

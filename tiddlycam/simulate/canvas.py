@@ -117,8 +117,10 @@ class Canvas:
                     cv2.multiply(view, part, view, 1 / unchanged)
                     cv2.add(view, np.full(4, float(BLACK)), view)
                 else:
-                    dimmed = cv2.multiply(view, part, scale=1 / 255)
-                    cv2.addWeighted(dimmed, 255 / unchanged, part, -NEUTRAL / unchanged, NEUTRAL, view)
+                    lit_colour = cv2.multiply(view, part, dtype=cv2.CV_16U)
+                    weights = 1 / unchanged, -NEUTRAL / unchanged
+                    cv2.addWeighted(lit_colour, weights[0], part.astype(np.uint16), weights[1], NEUTRAL, lit_colour)
+                    view[:] = np.minimum(lit_colour, 255)
 
 
 def _yuv(bgr: Array) -> Array:

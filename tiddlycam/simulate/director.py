@@ -18,8 +18,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from tiddlycam.rules import Bell, Change, Colour, Fate, Game, Move, Pass, Rules, SetWinks, Shot, Side, Wink
-from tiddlycam.rules.winks import COLOURS
+from tiddlycam.rules import Bell, Change, Colour, Fate, Game, Move, Pass, Rules, SetWinks, Shot, Wink
 from tiddlycam.simulate.camera import Point
 from tiddlycam.simulate.disturbances import Disturbances
 from tiddlycam.simulate.position import Arrangement, bearing_to, corner_place, named, put_squidger, step
@@ -56,18 +55,19 @@ class Director(Disturbances):
     def squidge_off(self) -> Colour:
         """Each colour plays a wink at the pot, and the winks go back. Returns the winner."""
         rng, kit, distances = self._rng, self.table.kit, {}
-        outs = list(itertools.accumulate((rng.uniform(8, 70) * kit.mat[0] / 1829 + 4 for _ in COLOURS), initial=35.0))
-        for colour, out in zip(rng.sample(COLOURS, 4), rng.sample(outs[1:], 4), strict=True):
+        colours = kit.colours
+        outs = list(itertools.accumulate((rng.uniform(8, 70) * kit.mat[0] / 1829 + 4 for _ in colours), initial=35.0))
+        for colour, out in zip(rng.sample(colours, len(colours)), rng.sample(outs[1:], len(colours)), strict=True):
             wink = rng.choice([wink for wink in kit.winks if wink.colour is colour])
             mm = self._free_place(wink, (step(self.table.pot, out, rng.uniform(0, math.tau)) for _ in range(99)), 5)
             stroke = Stroke("squidge-off", wink, self.table.landing(wink, mm))
             if out == outs[1] and rng.random() < 0.3:
                 stroke = replace(stroke, after=self.table.potting(wink))
-            self._flick(stroke, COLOURS.index(colour) % 2)
+            self._flick(stroke, self._player(colour))
             distances[wink] = out
         self.wait(rng.uniform(1.5, 3))
         for wink in distances:
-            with self._reaching(COLOURS.index(wink.colour) % 2, self.table.winks.get(wink, self.table.pot)):
+            with self._reaching(self._player(wink.colour), self.table.winks.get(wink, self.table.pot)):
                 self._pick_up(wink)
             self._send_home([wink])
         return min(distances, key=distances.__getitem__).colour
@@ -75,7 +75,7 @@ class Director(Disturbances):
     def start(self, starter: Colour, rules: Rules = Rules.TOURNAMENT) -> None:
         """Begins a game from the table as it lies."""
         kit, self._bell = self.table.kit, None
-        self._script.games.append((Game.start(starter, rules, winks=kit.large + kit.small), []))
+        self._script.games.append((Game.start(starter, rules, kit.large + kit.small, kit.variant), []))
         changes = [Change(wink, Fate.POT) for wink in self.table.potted]
         changes += [_lying(self.table, wink) for wink, mm in self.table.winks.items() if kit.behind_baseline(mm) < 0]
         if changes:
@@ -123,7 +123,7 @@ class Director(Disturbances):
     def shoot(self, stroke: Stroke, stay: bool = False, foul: bool = False) -> None:
         """Plays a shot and does what must follow it by hand. With `stay`, the hand goes straight on to the next."""
         shot, before = self.as_shot(stroke, foul), self.table
-        person = int(shot.colour.side is Side.GREEN_YELLOW)
+        person = self._player(shot.colour)
         t = self._flick(stroke, person)
         if foul:
             self._script.fouls.append((t, "accepted" if shot.colour is self.game.turn else "out of turn"))
@@ -146,7 +146,7 @@ class Director(Disturbances):
     def foul_and_put_back(self, stroke: Stroke) -> None:
         """The opponents have the winks put back, so it is no shot."""
         before, wink = self.table, stroke.wink
-        person = int(wink.colour.side is Side.GREEN_YELLOW)
+        person = self._player(wink.colour)
         self._script.fouls.append((self._flick(stroke, person), "put back"))
         if len(before.pile(wink)) == 1 and self.table.without(wink).winks == before.without(wink).winks:
             self._return(wink, before.winks[wink], person)
@@ -182,7 +182,7 @@ class Director(Disturbances):
                 self._set(self.table.without(*(w for w in out if math.dist(self.table.winks[w], mm) < 130)))
         with self._reaching(0, self.table.pot):
             self._set(replace(self.table, potted=()))
-        for colour in COLOURS:
+        for colour in kit.colours:
             self._send_home([wink for wink in kit.winks if wink.colour is colour and wink not in self.table.winks])
 
     # Mishaps.
@@ -252,6 +252,9 @@ class Director(Disturbances):
                 return
 
     # What hands do.
+
+    def _player(self, colour: Colour) -> int:
+        return self.table.kit.colours.index(colour) % 2
 
     def _record(self, name: str, move: Move, t: float, table: Arrangement) -> None:
         moves, game = self._script.games[-1][1], self.game
@@ -352,7 +355,7 @@ class Director(Disturbances):
             for wink in winks:
                 table = table.landing(wink, mm) if (mm := corner_place(self._rng, table, wink)) else table
         if winks:
-            with self._reaching(COLOURS.index(winks[0].colour) % 2, table.winks[winks[0]]):
+            with self._reaching(self._player(winks[0].colour), table.winks[winks[0]]):
                 self._set(table)
 
 

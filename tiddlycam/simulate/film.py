@@ -22,7 +22,7 @@ from tiddlycam.simulate.canvas import Canvas
 from tiddlycam.simulate.conditions import CameraMove, Displacement, Relight
 from tiddlycam.simulate.exposure import Exposure
 from tiddlycam.simulate.mount import displaced, knocked
-from tiddlycam.simulate.people import person, tubes
+from tiddlycam.simulate.people import people_at, tubes
 from tiddlycam.simulate.position import bearing_to, step
 from tiddlycam.simulate.script import Script
 from tiddlycam.simulate.stage import region
@@ -58,7 +58,7 @@ class FilmFrame:
 def frames(script: Script, venue: Venue, fps: float = 10) -> Iterator[FilmFrame]:
     conditions = script.conditions
     exposure = Exposure(script, venue, fps)
-    people = [person(venue.seed, number, child=venue.kind == "toy") for number in range(4)]
+    people = people_at(venue)
     # The stage is rendered again for what no warp or gain can show: new shadows, or a new point of view.
     raised = [move.t + move.seconds for move in conditions.motions if isinstance(move, CameraMove) and move.by.rise]
     changes = sorted([0.0, *raised, *(k.t for k in script.knocks), *(r.t for r in script.relights), math.inf])

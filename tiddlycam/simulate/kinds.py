@@ -13,6 +13,7 @@ import numpy as np
 from tiddlycam.rules import Rules
 from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.mount import clearance_px, displaced, knocked
+from tiddlycam.simulate.people import people_at
 from tiddlycam.simulate.player import FURTHER_MISHAPS, MISHAPS, USUAL_SHOTS, play
 from tiddlycam.simulate.postures import add_postures
 from tiddlycam.simulate.rooms import club_room, living_room, tripod_room
@@ -80,7 +81,7 @@ def game_of(
         time_limit = time_limit or rng.randint(*SHORT_LIMITS)
     camera_side = math.atan2(place.camera.position[1], place.camera.position[0]) if kind == "slanted" else None
     script = play(seed, place.kit, pace, time_limit, troubles, games, rules, _Meddler(rng, troubles, camera_side))
-    add_postures(script, rng)
+    add_postures(script, people_at(place), rng)
     return script, _kept_in_view(script, place)
 
 

@@ -100,12 +100,13 @@ class GameMarks:
     told: int  # first announced with the right colour to play, before the next shot
     questions: int
     result: bool  # the starter too
+    misled: bool  # a wrong result was given as firm
     misses: tuple[str, ...]
 
     def __str__(self) -> str:
         return (
             f"shots right {self.right}/{self.shots}, told in time {self.told}, questions {self.questions}, "
-            f"result {'right' if self.result else 'WRONG'}"
+            f"result {'right' if self.result else 'WRONG AND FIRM' if self.misled else 'WRONG'}"
         )
 
 
@@ -128,18 +129,20 @@ def mark_game(truth: Json, report: Json) -> GameMarks:
         and said["starter"] == true["starter"]
         and _same_result(true["result"], said["result"])
     )
-    return GameMarks(
-        max(len(true["shots"]), len(said["shots"])), right, told, len(said["questions"]), result, tuple(misses)
-    )
+    misled = not result and any(game["result"] and not game["result"].get("provisional") for game in report["games"])
+    shots = max(len(true["shots"]), len(said["shots"]))
+    return GameMarks(shots, right, told, len(said["questions"]), result, misled, tuple(misses))
 
 
 def total(games: list[GameMarks]) -> str:
     shots = sum(game.shots for game in games) or 1
     return (
         f"results right {sum(game.result for game in games)}/{len(games)}, "
+        f"wrong and firm {sum(game.misled for game in games)}, "
         f"shots right {100 * sum(game.right for game in games) / shots:.1f}% of {shots}, "
         f"told in time {100 * sum(game.told for game in games) / shots:.1f}%, "
-        f"questions {sum(game.questions for game in games) / (len(games) or 1):.1f} a game"
+        f"questions {sum(game.questions for game in games) / (len(games) or 1):.1f} a game "
+        f"and {max((game.questions for game in games), default=0)} at most"
     )
 
 
@@ -159,7 +162,7 @@ def _is_in_place(truth: Json, report: Json) -> bool:
 
 def _differences(true: Json, said: Json) -> str:
     said = said | {key: sorted(said[key]) for key in ("potted", "off")}
-    keys = ("colour", "potted", "off", "next", "tiddlies")
+    keys = (key for key in ("colour", "potted", "off", "next", "tiddlies") if key in true)
     return "; ".join(f"{key} {_text(said[key])}, not {_text(true[key])}" for key in keys if true[key] != said[key])
 
 
@@ -172,5 +175,7 @@ def _text(value: object) -> str:
 def _same_result(true: Json | None, said: Json | None) -> bool:
     if not true or not said:
         return true == said
+    if not true["points"] or not said["points"]:
+        return all(true.get(key) == said.get(key) for key in ("ended", "points", "winner"))
     close = (abs(points - said["points"][side]) < 0.01 for side, points in true["points"].items())
     return true["ended"] == said["ended"] and all(close)

@@ -16,6 +16,7 @@ from tiddlycam.rules.winks import COLOURS, Wink
 from tiddlycam.simulate.camera import Point
 from tiddlycam.simulate.position import Arrangement, step
 from tiddlycam.simulate.script import Script
+from tiddlycam.simulate.venues import Kit
 from tiddlycam.vision.watch.episode import Episode
 
 Lying = tuple[Wink, Point]  # a wink in one place; once it moves, it is another of these
@@ -48,6 +49,13 @@ def observations(script: Script, seed: int = 0, noise: Noise = USUAL) -> Iterato
             yield observation
 
 
+def wink_set(kit: Kit) -> WinkSet:
+    """What calibration should learn of a kit, but for the shades."""
+    shades = dict.fromkeys(COLOURS, (0.5, 0.5, 0.5))
+    whole = WinkSet(shades, kit.large, kit.small, kit.large_mm, kit.small_mm, kit.thickness_mm)
+    return whole.with_counts({colour: (kit.large, kit.small - (colour is kit.lost)) for colour in kit.colours})
+
+
 class _Observer:
     def __init__(self, script: Script, rng: Random, noise: Noise) -> None:
         self._script, self._rng, self._noise = script, rng, noise
@@ -55,7 +63,7 @@ class _Observer:
         self._changed = self._surveyed = -1.0
         self._episode = Episode(Reading(), 0.0)
         kit = self._table.kit
-        self._set = WinkSet({}, kit.large, kit.small, kit.large_mm, kit.small_mm)
+        self._set = wink_set(kit)
         self._pending = True
         self._discs: dict[Lying, Disc] = {}
         self._seen: dict[Lying, frozenset[Lying]] = {}  # each with what lay over it when it was measured
@@ -184,7 +192,7 @@ class _Observer:
         if discs and rng.random() < self._noise.ghosts:
             mm = step(rng.choice(discs).mm, rng.uniform(22, 60), rng.uniform(0, math.tau))
             self._ghost = Disc(
-                rng.choice(COLOURS),
+                rng.choice(self._table.kit.colours),
                 "small",
                 mm,
                 sigma_mm=0.8,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tiddlycam.simulate.camera import Vector
 from tiddlycam.simulate.position import step
 from tiddlycam.simulate.script import Reach
-from tiddlycam.simulate.venues import PAINTS, Paint
+from tiddlycam.simulate.venues import PAINTS, Paint, Venue
 
 SKINS: tuple[Paint, ...] = ((238, 205, 185), (226, 178, 148), (198, 150, 108), (150, 102, 70), (92, 60, 44))
 SLEEVES: tuple[Paint, ...] = ((225, 222, 212), (150, 150, 152), (28, 28, 32), *(row[1] for row in PAINTS.values()))
@@ -38,7 +38,12 @@ class Person:
     handed: int  # 1 for the right hand, -1 for the left
 
 
-def person(seed: int, number: int, child: bool = False) -> Person:
+def people_at(venue: Venue) -> list[Person]:
+    """Two players and two onlookers."""
+    return [_person(venue.seed, number, child=venue.kind == "toy" and number % 2 == 1) for number in range(4)]
+
+
+def _person(seed: int, number: int, child: bool) -> Person:
     rng = Random(f"person {seed} {number}")
     return Person(
         skin=rng.choice(SKINS),
@@ -47,7 +52,7 @@ def person(seed: int, number: int, child: bool = False) -> Person:
         hair=rng.choice(HAIR),
         squidger=rng.choice(SLEEVES),
         bare=rng.choice((0.05, 0.05, 0.5, 1.0)),
-        build=rng.uniform(0.85, 1.12) * (0.72 if child and number % 2 else 1),
+        build=rng.uniform(0.85, 1.12) * (0.72 if child else 1),
         handed=1 if rng.random() < 0.8 else -1,
     )
 

@@ -66,8 +66,10 @@ def play(
     """
     rng = Random(f"player {seed}")
     usual = [mishap for mishap in MISHAPS if rng.random() < 0.5]
+    kit = kit or Kit()
+    rules = rules if len(kit.colours) == len(COLOURS) else Rules.FAMILY
     usual_limit = 0 if rules is Rules.FAMILY else 1200 if pace is REAL else 270
-    director = Director(opening(kit or Kit(), seed), seed, pace, time_limit or usual_limit)
+    director = Director(opening(kit, seed), seed, pace, time_limit or usual_limit)
     for number in range(games):
         pairing = (PARENT, CHILD) if rules is Rules.FAMILY else PAIRINGS[(seed + number) % len(PAIRINGS)]
         styles = dict(zip(Side, rng.sample(pairing, 2), strict=True))

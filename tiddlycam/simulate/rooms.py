@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 
+from tiddlycam.rules.winks import COLOURS, Colour
 from tiddlycam.simulate.camera import Camera, Point
 from tiddlycam.simulate.venues import MATS, Belonging, Kit, Paint, Venue, varied, venue
 
@@ -52,7 +53,7 @@ def living_room(seed: int, size: Pixels | None = None) -> Venue:
     cup = rng.choice(("glass", "a wink's", "a wink's", "any"))
     place = replace(
         place,
-        kit=replace(place.kit, beer_mats=()),
+        kit=_from_the_cupboard(Random(f"cupboard {seed}"), place.kit),
         translucency=clear,
         mat=varied(rng, rng.choice(felts if felts and rng.random() < 0.7 else MATS), 6),
         glass_pot=cup == "glass",
@@ -82,6 +83,17 @@ def _cut_by_hand(place: Venue) -> Venue:
             pot_height_mm=rng.uniform(35, 41),
         ),
     )
+
+
+def _from_the_cupboard(rng: Random, kit: Kit) -> Kit:
+    """Two to four colours, perhaps a wink short, and not always in the usual corners."""
+    colours = sorted(rng.sample(COLOURS, rng.choice((4, 4, 4, 4, 3, 2))))
+    if rng.random() < 0.3:
+        rng.shuffle(colours)
+    seats: list[Colour | None] = list(colours)
+    for empty in (1, 3) if len(colours) == 2 else (rng.randrange(4),) * (len(colours) == 3):
+        seats.insert(empty, None)
+    return replace(kit, seats=tuple(seats), lost=rng.choice(colours) if rng.random() < 0.25 else None, beer_mats=())
 
 
 def _furnished(rng: Random, place: Venue) -> Venue:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
+from tiddlycam.rules.variant import Variant
 from tiddlycam.rules.winks import COLOURS, Colour, Wink
 from tiddlycam.simulate.camera import Camera, Point, Vector
 
@@ -55,12 +56,27 @@ class Kit:
     pot_base_mm: float = 38.0
     pot_height_mm: float = 38.0
     blue_corner: int = 0  # clockwise from -x, +y
+    seats: tuple[Colour | None, ...] = COLOURS  # who has each corner, clockwise from `blue_corner`; play follows them
+    lost: Colour | None = None  # it is a small wink short
     beer_mats: tuple[Point, ...] = ()
     things: tuple[Belonging, ...] = ()
 
     @property
+    def colours(self) -> tuple[Colour, ...]:
+        """In the order of play."""
+        return tuple(colour for colour in self.seats if colour)
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.colours, {self.lost: self.large + self.small - 1} if self.lost else {})
+
+    @property
     def winks(self) -> list[Wink]:
-        return [Wink(colour, n + 1) for colour in COLOURS for n in range(self.large + self.small)]
+        return [
+            Wink(colour, n + 1)
+            for colour in self.colours
+            for n in range(self.large + self.small - (colour is self.lost))
+        ]
 
     @property
     def corners(self) -> list[Point]:
@@ -68,7 +84,7 @@ class Kit:
         return [(-x, y), (x, y), (x, -y), (-x, -y)]
 
     def corner(self, colour: Colour) -> Point:
-        return self.corners[(self.blue_corner + COLOURS.index(colour)) % 4]
+        return self.corners[(self.blue_corner + self.seats.index(colour)) % 4]
 
     def radius(self, wink: Wink) -> float:
         return (self.large_mm if wink.number <= self.large else self.small_mm) / 2
