@@ -68,5 +68,5 @@ def test_a_family_game_is_marked_by_its_winner():
         shot["tiddlies"] = {}
     marks = mark_game(truth, {"games": [game]})
     assert marks.result and marks.right == marks.shots
-    game["result"]["winner"] = None
+    game["result"]["winner"] = "green-yellow" if game["result"]["winner"] == "blue-red" else "blue-red"
     assert mark_game(truth, {"games": [game]}).misled

@@ -33,7 +33,7 @@ class Backdrop:
         self._origin, wide = _widened(venue.camera, views)
         wider = (math.hypot(*wide.size) / math.hypot(*venue.camera.size)) ** 2
         sensor = replace(venue.sensor, vignette=min(venue.sensor.vignette * wider, 0.8))
-        self.stage = Stage(replace(venue, camera=wide, sensor=sensor), earlier.stage if earlier else None)
+        self.stage: Stage = Stage(replace(venue, camera=wide, sensor=sensor), earlier.stage if earlier else None)
         self._still = list(cv2.split(cv2.transform(self.stage.picture, TO_YUV)))
         self._planes = self._still  # as the felt has slid
         self._source: Array | None = None  # the pixel of `_still` that each pixel of `_planes` shows

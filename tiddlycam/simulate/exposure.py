@@ -139,7 +139,7 @@ def _light(canvas: Canvas, pool: LightPool, t: float) -> None:
         (*step(step((x, y), i * length / 2, pool.bearing), j * width / 2, pool.bearing + 1.2), 0)
         for i, j in ((-1, -1), (-1, 1), (1, 1), (1, -1))
     ]
-    mask = np.zeros(canvas.cells, np.uint8)
+    mask: Array = np.zeros(canvas.cells, np.uint8)
     outline = np.clip(camera.project(corners) / CELL_PX, -2000, 2000) * 16
     cv2.fillConvexPoly(mask, outline.astype(np.int32), (255,), cv2.LINE_AA, 4)
     soft = int(pool.penumbra_mm * camera.focal_px / math.hypot(*camera.position) / CELL_PX / 4) * 2 + 3

@@ -47,7 +47,7 @@ POTTER, SQUOPPER, NOVICE, MASTER = (
     Style(0, 0.6, 0.95),
 )
 PAIRINGS = ((POTTER, POTTER), (POTTER, SQUOPPER), (SQUOPPER, SQUOPPER), (MASTER, NOVICE))
-PARENT, CHILD = Style(0.95, 0.65, 0.4), Style(0.9, 0.45, 0.3)
+PARENT, CHILD = Style(0.97, 0.65, 0.4), Style(0.95, 0.45, 0.3)
 
 
 def play(
@@ -175,7 +175,7 @@ class _Players:
 
     def _attempt(self, wink: Wink, style: Style) -> Stroke | None:
         rng, table, game = self._rng, self._director.table, self._director.game
-        strokes, mm, luck = Strokes(rng, table, wink), table.winks[wink], rng.random()
+        strokes, mm, luck = Strokes(rng, table, wink, game.rules is Rules.FAMILY), table.winks[wink], rng.random()
         if wink not in game.position.field:
             if game.rules is Rules.FAMILY and luck > 0.9:  # a toy's pot is within reach of the corners
                 return strokes.pot()
@@ -194,7 +194,8 @@ class _Players:
             return strokes.boondock(rng.choice(under)) if luck < 0.85 else strokes.lunch(rng.choice(under))
         if under and style is MASTER and rng.random() < 0.9:
             return strokes.gromp(target)
-        if "close rims" in self._mishaps and target != wink and not game.finished and rng.random() < 0.1:
+        close = 0.14 - 0.1 * style.potting  # those who aim at winks stop beside them more often
+        if "close rims" in self._mishaps and target != wink and not game.finished and rng.random() < close:
             return strokes.graze(target)
         if game.finished or target == wink or rng.random() < style.potting:
             near = math.dist(mm, table.pot) < 300

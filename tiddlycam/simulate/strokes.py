@@ -38,12 +38,12 @@ def is_stable(table: Arrangement, wink: Wink) -> bool:
 
 
 class Strokes:
-    """What might come of playing one wink."""
+    """What might come of playing one wink. A `wild` player is no more accurate on a small mat."""
 
-    def __init__(self, rng: Random, table: Arrangement, wink: Wink) -> None:
+    def __init__(self, rng: Random, table: Arrangement, wink: Wink, wild: bool = False) -> None:
         self._rng, self._table, self._wink = rng, table, wink
         self._from = table.winks[wink]
-        self._scale = table.kit.mat[0] / 1829
+        self._scale = 1.2 if wild else table.kit.mat[0] / 1829
 
     def bring_in(self) -> Stroke | None:
         spread = self._rng.choice((70, 130, 220)) * self._scale
