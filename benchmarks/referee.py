@@ -9,8 +9,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tiddlycam.simulate.timeline import REAL, SHORT
-
 from tiddlycam.model.entries import Configured, Kind
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens
@@ -25,6 +23,7 @@ from tiddlycam.simulate.marking import mark_game, total
 from tiddlycam.simulate.observer import EXACT, USUAL, Noise, observations
 from tiddlycam.simulate.player import MISHAPS, play
 from tiddlycam.simulate.script import Script
+from tiddlycam.simulate.timeline import REAL, SHORT
 
 LENS = Lens((1920, 1080), ((1, 0, 959.5), (0, -1, 539.5), (0, 0, 1)), (0, 0), (0, 0, 1500))
 TABLE = Table(Layout(LENS, Mat(), Pot((0, 0))), WinkSet(dict.fromkeys(Colour, (0.5, 0.5, 0.5))))

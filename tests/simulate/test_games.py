@@ -7,7 +7,6 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
-from tiddlycam.simulate.timeline import REAL
 
 from tiddlycam.model.frame import whole
 from tiddlycam.rules import Bell, Colour, Shot, read_transcripts
@@ -18,6 +17,7 @@ from tiddlycam.simulate.film import frames, write_film
 from tiddlycam.simulate.observer import EXACT, observations
 from tiddlycam.simulate.player import MISHAPS, play
 from tiddlycam.simulate.position import arrange, named
+from tiddlycam.simulate.timeline import REAL
 from tiddlycam.simulate.venues import Kit, Sensor, plain_venue, venue
 
 SMALL = plain_venue((800, 450), mat=(640, 320))
