@@ -12,14 +12,14 @@ from tests.waiting import until
 from tiddlycam.announce.announcer import Announcer
 from tiddlycam.appliance.wifi import Hotspot, Network
 from tiddlycam.model.advice import Advice
-from tiddlycam.model.commands import Correction, Declare, Nominate, PassShot, PutBack, SetClock, Undo
+from tiddlycam.model.commands import Nominate, PutBack, Ruling
 from tiddlycam.model.entries import Answer, Asked, Kind, Measure, Observed, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.observation import Observation
 from tiddlycam.model.reading import Reading
 from tiddlycam.record.fold import read_match
-from tiddlycam.session.rulings import in_play, rule
+from tiddlycam.session.rulings import rule
 from tiddlycam.session.status import Phase, Status
 from tiddlycam.web.serve import serve
 
@@ -53,12 +53,9 @@ class StandInTable:
         with self._lock:
             self.t += 0.01
             changes = {}
-            if isinstance(command, Correction | Declare | SetClock):
+            if isinstance(command, Ruling):
                 rule(self.log, command, seen, self.t)
-            elif isinstance(command, PassShot):
-                rule(self.log, Declare(f"{in_play(self.status.record).game.turn}: pass"), seen, self.t)
-            elif isinstance(command, PutBack):
-                rule(self.log, Undo(), seen, self.t)
+            if isinstance(command, PutBack):
                 changes = {"put_back": {"G1": (400.0, -200.0)}}
             elif isinstance(command, Nominate):
                 changes = {"nominated": command.colour}
@@ -102,7 +99,9 @@ class StandInTable:
 class StandInPi:
     name = "tiddlycam-1a2b"
     hotspot = Hotspot("TiddlyCam-1a2b", "squidger-gromp")
-    joining = trouble = None
+    joining = trouble = testing = None
+    known = ()
+    on_hotspot = False
 
     def __init__(self):
         self.orders = []
@@ -113,7 +112,10 @@ class StandInPi:
     def hotspot_address(self, port):
         return f"http://10.42.0.1:{port}/"
 
-    def networks(self):
+    def visited(self, address):
+        pass
+
+    def networks(self, listen=True):
         return [Network("The <b>Crown</b>", 80, "WPA2", False), Network("Guests", 40, "", True)]
 
     def join(self, ssid, password):

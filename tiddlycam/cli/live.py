@@ -17,7 +17,7 @@ def live(
             "--source",
             metavar="SOURCE",
             help="picamera, a USB camera's number or device, a stream's URL, or a video file. "
-            "By default, the camera plugged in.",
+            "By default, the camera plugged in; none, to score by taps.",
         ),
     ] = None,
     rules: RulesOption = None,
@@ -34,6 +34,8 @@ def live(
     from tiddlycam.announce.voice import Voice
     from tiddlycam.appliance import Appliance
     from tiddlycam.capture.camera import open_camera
+    from tiddlycam.capture.no_camera import SOURCE as NO_CAMERA
+    from tiddlycam.capture.no_camera import NoCamera
     from tiddlycam.model.settings import Settings
     from tiddlycam.record.in_play import sole_table
     from tiddlycam.record.library import Library
@@ -59,7 +61,7 @@ def live(
     library, announcer, appliance = Library(), Announcer(), Appliance.find()
     told: set[str] = set()
     with ExitStack() as opened:
-        camera = opened.enter_context(closing(open_camera(source)))
+        camera = opened.enter_context(closing(NoCamera() if source == NO_CAMERA else open_camera(source)))
         opened.enter_context(sole_table(library))
         voice = opened.enter_context(closing(Voice(find_speaker())))
         table = opened.enter_context(closing(LiveTable(camera, library, choose, listen)))

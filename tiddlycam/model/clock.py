@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Clock:
     limit: float | None = None
     spans: tuple[tuple[float, float], ...] = ()  # the last ends at infinity while the clock runs
+    rings: bool = True  # False when the players keep time on a clock of their own, and ring the bell themselves
 
     @property
     def running(self) -> bool:
         return bool(self.spans) and math.isinf(self.spans[-1][1])
 
     def started(self, t: float) -> Clock:
-        return self if self.running else Clock(self.limit, (*self.spans, (t, math.inf)))
+        return self if self.running else replace(self, spans=(*self.spans, (t, math.inf)))
 
     def stopped(self, t: float) -> Clock:
-        return Clock(self.limit, (*self.spans[:-1], (self.spans[-1][0], t))) if self.running else self
+        return replace(self, spans=(*self.spans[:-1], (self.spans[-1][0], t))) if self.running else self
 
     def elapsed(self, t: float) -> float:
         return sum(max(min(end, t) - start, 0.0) for start, end in self.spans)
@@ -29,8 +30,8 @@ class Clock:
 
     @property
     def runs_out(self) -> float:
-        """When the time is up, if nobody stops the clock again; infinity if it never is."""
-        left = self.limit
+        """When this clock rings the bell, if nobody stops it again; infinity if it never does."""
+        left = self.limit if self.rings else None
         for start, end in self.spans:
             if left is not None:
                 if left <= end - start:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
 from tiddlycam.model.lens import Point
+from tiddlycam.model.photograph import Photograph
 from tiddlycam.model.settings import Settings
 from tiddlycam.rules import Colour
 
@@ -39,17 +42,55 @@ class AnswerQuestion:
 
 @dataclass(frozen=True)
 class Undo:
-    """Cancels the ruling `seq`. With none, takes back the latest ruling or move, whichever came last."""
+    """Cancels the ruling `seq`. With none, reverses the last thing that happened."""
 
     seq: int | None = None
 
 
 @dataclass(frozen=True)
+class Redo:
+    """Brings back what was last undone, if nothing has happened since."""
+
+
+@dataclass(frozen=True)
 class Configure:
-    """From game number `game` on; by default from the game in progress, or the next if it is over."""
+    """For game number `game`; by default for the game in progress, if there is one, and those that follow.
+
+    `respelt` says that a new name stands for the player whose name it replaces, and so holds for the whole match.
+    By default that is so if `game` has begun and is given.
+    """
 
     settings: Settings
     game: int | None = None
+    respelt: bool | None = None
+
+
+@dataclass(frozen=True)
+class GiveResult:
+    """A result typed, conceded or awarded, as a "result" line of the notation.
+
+    By default it ends the game in progress or, with none, is a game of its own.
+    """
+
+    line: str
+    game: int | None = None
+
+
+@dataclass(frozen=True)
+class ConfirmResult:
+    game: int
+
+
+@dataclass(frozen=True)
+class DiscardGame:
+    game: int
+
+
+@dataclass(frozen=True)
+class Redate:
+    """The match began at this time. Without a time zone, in that of the date that it has now."""
+
+    began: datetime
 
 
 @dataclass(frozen=True)
@@ -65,8 +106,30 @@ class PassShot:
 
 
 @dataclass(frozen=True)
+class TapShot:
+    """The colour in play has had a shot, and nobody says which wink."""
+
+    fate: Literal["flat", "pot", "off"]
+
+
+@dataclass(frozen=True)
 class SetClock:
     running: bool
+
+
+@dataclass(frozen=True)
+class SetTime:
+    left: float  # seconds
+
+
+@dataclass(frozen=True)
+class AddTime:
+    seconds: float  # negative takes time off
+
+
+@dataclass(frozen=True)
+class PlayOn:
+    """Time is not up by the players' clock. The bell is taken back, and they will ring it."""
 
 
 @dataclass(frozen=True)
@@ -87,10 +150,29 @@ class Recalibrate:
 
 
 @dataclass(frozen=True)
+class Recount:
+    """The set holds these numbers of large and small winks. A colour that is left out has none."""
+
+    counts: dict[Colour, tuple[int, int]]
+
+
+@dataclass(frozen=True)
 class NewMatch:
-    """Close this match and open another with the same settings."""
+    """Close this match and open another, by default with the same settings."""
+
+    settings: Settings | None = None
 
 
+@dataclass(frozen=True)
+class RuleByPhotograph:
+    """The pocket umpire's answer, with its evidence. It cannot be sent as JSON, so it is no `Command`."""
+
+    ruling: Declare | AnswerQuestion
+    photograph: Photograph
+
+
+MoveCorrection = ChangeMove | InsertMove | DeleteMove | MoveBell | AnswerQuestion
 # A correction needs only the log. The other commands need a table in play.
-Correction = ChangeMove | InsertMove | DeleteMove | MoveBell | AnswerQuestion | Undo | Configure
-Command = Correction | Declare | PassShot | SetClock | PutBack | Nominate | Recalibrate | NewMatch
+Correction = MoveCorrection | Undo | Redo | Configure | GiveResult | ConfirmResult | DiscardGame | Redate
+Ruling = Correction | Declare | PassShot | TapShot | SetClock | SetTime | AddTime | PlayOn | PutBack
+Command = Ruling | Nominate | Recalibrate | Recount | NewMatch

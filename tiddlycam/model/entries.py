@@ -42,10 +42,20 @@ class Filmed:
 
 @dataclass(frozen=True)
 class Configured:
-    """In force from game number `game` on."""
+    """The settings with which a match opens. In format 1 it may come later too, and holds from `game` on."""
 
     game: int
     settings: Settings
+
+
+@dataclass(frozen=True)
+class Arranged:
+    """New settings for the games named and, with `upcoming`, for those that begin afterwards."""
+
+    game: int  # the one that was spoken of
+    games: dict[int, Settings]
+    upcoming: Settings | None
+    what: str  # in the players' words, such as "the swap of colours"
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,8 @@ class Played:
     chance: float = 1.0
     told: Told | None = None
     winks: int | None = None  # of each colour; on a game's start only
+    set_out: dict[Colour, int] | None = None  # or, for any other set, each colour's winks, in the order of play
+    tapped: bool = False  # a shot entered with one tap, which says nothing of the winks that it squopped or freed
 
 
 @dataclass(frozen=True)
@@ -118,6 +130,30 @@ class Clocked:
 
 
 @dataclass(frozen=True)
+class Timed:
+    """The players put our clock right, or take over the bell, for one game."""
+
+    game: int
+    at: float
+    added: float = 0.0  # seconds
+    own_clock: bool = False
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """The players agree the result, whatever had been guessed or asked until now."""
+
+    game: int
+
+
+@dataclass(frozen=True)
+class Discarded:
+    """The game was only practice. Its number is not used again."""
+
+    game: int
+
+
+@dataclass(frozen=True)
 class Struck:
     """Takes out the entry that it supersedes."""
 
@@ -127,7 +163,8 @@ class Undone:
     """Cancels the entry that it supersedes, so that whatever that one replaced stands again."""
 
 
-Body = Calibrated | Observed | Filmed | Configured | Played | Asked | Noted | Clocked | Struck | Undone
+Folded = Configured | Arranged | Played | Asked | Noted | Clocked | Timed | Confirmed | Discarded | Struck | Undone
+Body = Calibrated | Observed | Filmed | Folded
 # The names under which entries are stored, which outlive a class's.
 STORED_NAMES: dict[type, str] = {body: body.__name__.lower() for body in get_args(Body)} | {Observed: "seen"}
 BODIES: dict[str, type[Body]] = {name: body for body, name in STORED_NAMES.items()}
@@ -141,4 +178,4 @@ class Entry(Generic[B]):
     t: float  # when it was written
     body: B
     supersedes: int | None = None
-    cites: tuple[int, ...] = ()  # the observations behind a call, or the question that a ruling answers
+    cites: tuple[int, ...] = ()  # the observations behind a call; the question that a ruling answers, or its leader

@@ -2,67 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, get_args
 
 from tiddlycam.model.clock import Clock
-from tiddlycam.model.entries import Asked, Body, Clocked, Configured, Entry, Kind, Noted, Played, Struck, Told, Undone
-from tiddlycam.model.lens import Point
-from tiddlycam.model.settings import Settings
-from tiddlycam.record.log import Log
-from tiddlycam.record.standing import Slot, slots, undone
-from tiddlycam.rules import (
-    Colour,
-    Game,
-    IllegalMove,
-    MalformedLine,
-    Match,
-    Move,
-    SetTurn,
-    SetWinks,
-    Shot,
-    Start,
-    Transcript,
-    read_move,
+from tiddlycam.model.entries import (
+    Asked,
+    Body,
+    Clocked,
+    Confirmed,
+    Discarded,
+    Entry,
+    Folded,
+    Kind,
+    Noted,
+    Played,
+    Timed,
+    Undone,
 )
-from tiddlycam.rules.position import MOST_WINKS
+from tiddlycam.model.settings import Settings
+from tiddlycam.record.game_settings import GameSettings
+from tiddlycam.record.log import Log
+from tiddlycam.record.roster import NOBODY, Roster, read_roster
+from tiddlycam.record.standing import Slot, followers, slots, undone
+from tiddlycam.record.steps import Step, play
+from tiddlycam.rules import Colour, Game, Match, Rules, SetResult, Transcript
 
-FOLDED: tuple[type[Body], ...] = (Configured, Played, Asked, Noted, Clocked, Struck, Undone)
+__all__ = ["FOLDED", "GameRecord", "MatchRecord", "Question", "Step", "as_played", "fold", "read_match"]
 
-
-@dataclass(frozen=True)
-class Step:
-    """One move as it stands. The first step of a game is its start."""
-
-    slot: int
-    entry: Entry[Played]
-    history: tuple[Entry[Body], ...]  # every version, oldest first
-    move: Move | None  # None if the line cannot be read
-    applied: tuple[Move, ...]  # what the rules were given: the move, or the nearest thing to it that fits
-    before: Game
-    after: Game
-    places: dict[str, Point]  # where the winks on the mat lie afterwards
-    misfit: str | None = None  # why the move does not fit
-
-    @property
-    def at(self) -> float:
-        return self.entry.body.at
-
-    @property
-    def shot(self) -> Shot | None:
-        """The shot that counted, if this step is one."""
-        return next((move for move in self.applied if isinstance(move, Shot)), None)
-
-    @property
-    def told(self) -> Told | None:
-        return next((e.body.told for e in self.history if isinstance(e.body, Played) and e.body.told), None)
-
-    @property
-    def observations(self) -> tuple[int, ...]:
-        """Those that the latest call on this move cites."""
-        calls = (entry.cites for entry in reversed(self.history) if entry.kind is Kind.CALL and entry.cites)
-        return next(calls, ())
+FOLDED: tuple[type[Body], ...] = get_args(Folded)
+_COUNTED_FROM_TAPS = "The tiddlies were counted from taps, which do not show every squop."
 
 
 @dataclass(frozen=True)
@@ -73,20 +46,32 @@ class Question:
 
 @dataclass(frozen=True)
 class GameRecord:
-    number: int
+    number: int  # in the log and in commands
+    ordinal: int  # as the players count, leaving out practice games
     settings: Settings
     steps: tuple[Step, ...]
     questions: tuple[Question, ...]
     notes: tuple[Noted, ...]
     clock: Clock
+    guesses: tuple[str, ...]  # what the result rests on that the players have not confirmed
 
     @property
     def game(self) -> Game:
         return self.steps[-1].after
 
     @property
+    def lineup(self) -> dict[Colour, str]:
+        """Of the colours in play."""
+        return {colour: name for colour, name in self.settings.lineup.items() if colour in self.game.variant.colours}
+
+    @property
+    def shots(self) -> list[Step]:
+        """Those that count: not one that comes after the end."""
+        return [step for step in self.steps if step.shot]
+
+    @property
     def provisional(self) -> bool:
-        return any(question.open for question in self.questions) or any(note.kind == "guess" for note in self.notes)
+        return bool(self.guesses) or any(question.open for question in self.questions)
 
     @property
     def transcript(self) -> Transcript:
@@ -96,118 +81,120 @@ class GameRecord:
 @dataclass(frozen=True)
 class MatchRecord:
     games: tuple[GameRecord, ...]
-    settings: Settings  # the latest
+    settings: Settings  # for the game in progress and those to come
     notes: tuple[Noted, ...]  # all of them, including those made before a game began
     rulings: tuple[Entry[Body], ...]  # those that can be undone, oldest first
     head: int  # the seq of the latest entry folded
+    next_number: int  # of the next game to begin
+    entries: tuple[Entry[Body], ...] = field(compare=False, repr=False)
+    roster: Roster = field(compare=False, repr=False)
+
+    def game(self, number: int) -> GameRecord | None:
+        return next((game for game in self.games if game.number == number), None)
 
     @property
+    def in_progress(self) -> GameRecord | None:
+        return self.games[-1] if self.games and not self.games[-1].game.result else None
+
+    @cached_property
     def match(self) -> Match:
-        match = self.settings.new_match()
+        match = Match(self.settings.games, _handicaps(self.settings))
         for record in self.games:
             if record.game.result:
-                match = match.add(record.settings.lineup, record.game.result)
+                match = match.add(record.lineup, record.game.result, _handicaps(record.settings))
         return match
 
+    @property
+    def leaders(self) -> tuple[str, ...]:
+        points = self.match.points()
+        return tuple(name for name, each in points.items() if each == max(points.values()))
 
-def read_match(log: Log) -> MatchRecord:
-    return fold(log.entries(*FOLDED))
+    @property
+    def winners(self) -> tuple[str, ...]:
+        """Nobody until the match is decided. One that ends level is decided by the next game that is not."""
+        if not self.match.is_over:
+            return ()
+        last, leaders = [record for record in self.games if record.game.result][-1], self.leaders
+        teams = {frozenset(last.lineup[colour] for colour in team) for team in last.game.variant.teams}
+        return leaders if sum(not team.isdisjoint(leaders) for team in teams) <= 1 else ()
 
 
-def fold(entries: Sequence[Entry[Body]], earlier: MatchRecord | None = None) -> MatchRecord:
+def read_match(log: Log, earlier: MatchRecord | None = None) -> MatchRecord:
+    """`earlier`, from the same log, saves work, and is given back if nothing has changed."""
+    new, roster = log.entries(*FOLDED, after=earlier.head if earlier else 0), read_roster(log.home)
+    if earlier and not new and roster is earlier.roster:
+        return earlier
+    return fold([*earlier.entries, *new] if earlier else new, earlier, roster)
+
+
+def fold(entries: Sequence[Entry[Body]], earlier: MatchRecord | None = None, roster: Roster = NOBODY) -> MatchRecord:
     """`earlier` is a fold of the first of these entries. It only saves work."""
-    folded = {game.number: game for game in earlier.games} if earlier else {}
-    every = slots(entries)
-    standing: list[tuple[Slot, Entry[Any]]] = [(slot, slot.standing) for slot in every if slot.standing]
-    configured = [entry.body for _, entry in standing if isinstance(entry.body, Configured)]
-    notes = tuple(entry.body for _, entry in standing if isinstance(entry.body, Noted))
-    games: list[GameRecord] = []
-    for number in sorted({entry.body.game for _, entry in standing if isinstance(entry.body, Played)}):
-        settings = next((each.settings for each in reversed(configured) if each.game <= number), Settings())
-        timed = [(s, e) for s, e in standing if isinstance(e.body, Played | Clocked) and e.body.game == number]
-        steps, clock = _play(
-            sorted(timed, key=lambda pair: (pair[1].body.at, pair[0].seq)), settings, folded.get(number)
-        )
-        if steps:
-            questions = tuple(_questions(every, steps, number))
-            games.append(
-                GameRecord(number, settings, steps, questions, tuple(n for n in notes if n.game == number), clock)
-            )
-    cancelled = undone(entries)
-    rulings = (
-        e for e in entries if e.kind is Kind.RULING and e.seq not in cancelled and not isinstance(e.body, Undone)
-    )
-    latest = configured[-1].settings if configured else Settings()
-    return MatchRecord(tuple(games), latest, notes, tuple(rulings), entries[-1].seq if entries else 0)
-
-
-def _play(
-    timed: list[tuple[Slot, Entry[Any]]], settings: Settings, earlier: GameRecord | None
-) -> tuple[tuple[Step, ...], Clock]:
-    known = list(reversed(earlier.steps)) if earlier and earlier.settings.rules is settings.rules else []
-    clock = Clock(settings.seconds)
-    steps: list[Step] = []
-    for slot, entry in timed:
-        if isinstance(entry.body, Clocked):
-            clock = clock.started(entry.body.at) if entry.body.running else clock.stopped(entry.body.at)
-        else:
-            if known and (known[-1].entry is not entry or len(known[-1].history) != len(slot.versions)):
-                known = []
-            steps.append(known.pop() if known else _step(slot, entry, steps[-1] if steps else None, settings))
-            if steps[-1].shot:
-                clock = clock.started(entry.body.at)
-        if steps and steps[-1].after.result:
-            clock = clock.stopped(entry.body.at)
-    return tuple(steps), clock
-
-
-def _step(slot: Slot, entry: Entry[Played], previous: Step | None, settings: Settings) -> Step:
-    versions = [each.body for each in reversed(slot.versions) if isinstance(each.body, Played)]
-    places = next((each.places for each in (entry.body, *versions) if each.places), previous.places if previous else {})
-    move, misfit = None, None
-    try:
-        move = read_move(entry.body.line)
-    except MalformedLine as fault:
-        misfit = str(fault)
-    if previous:
-        before = previous.after
-    else:
-        winks = next((each.winks for each in versions if each.winks and 0 < each.winks <= MOST_WINKS), 6)
-        starter = move.starter if isinstance(move, Start) else getattr(move, "colour", Colour.BLUE)
-        before = Game.start(starter, settings.rules, winks)
-    step = Step(slot.seq, entry, slot.versions, move, (), before, before, places, misfit)
-    if move is None or (isinstance(move, Start) and not previous):
-        return step
-    for attempt in _attempts(move, before):
-        try:
-            after = before
-            for each in attempt:
-                after = after.play(each)
-        except IllegalMove as fault:
-            misfit = misfit or str(fault)
-        else:
-            return replace(step, applied=attempt, after=after, misfit=misfit)
-    return replace(step, misfit=misfit)
-
-
-def _attempts(move: Move, game: Game) -> Iterator[tuple[Move, ...]]:
-    """The move, then ever looser readings of it: the winks did move, whatever a correction says about the turn."""
-    yield (move,)
-    if isinstance(move, Shot):
-        potted = game.position.potted
-        changes = tuple(replace(each, on=each.on - potted) for each in move.changes if each.wink not in potted)
-        foul = Shot(move.colour, changes, move.nominated if game.nominating else None, foul=True)
-        # Jumping all the way round the table would use up a round that was never played.
-        if game.turn is move.colour.next:
-            yield (SetTurn(move.colour), foul)
-        yield (foul,)
-        if changes:
-            yield (SetWinks(changes),)
-
-
-def _questions(every: list[Slot], steps: tuple[Step, ...], number: int) -> Iterator[Question]:
-    unruled = {step.slot for step in steps if step.entry.kind is Kind.CALL}
+    known = {game.number: game.steps for game in earlier.games} if earlier else {}
+    every, settings = slots(entries), GameSettings(entries, roster)
+    by_game: dict[int, list[Slot]] = defaultdict(list)
     for slot in every:
-        asked: Entry[Any] = slot.versions[0]
-        if isinstance(asked.body, Asked) and asked.body.game == number:
-            yield Question(asked, slot.standing is not None and asked.body.slot in unruled)
+        by_game[getattr((slot.standing or slot.versions[0]).body, "game", 0)].append(slot)
+    standing = [slot.standing.body for slot in every if slot.standing]
+    notes = tuple(body for body in standing if isinstance(body, Noted))
+    discarded = {body.game for body in standing if isinstance(body, Discarded)}
+    numbers = sorted({body.game for body in standing if isinstance(body, Played)} - discarded)
+    games = []
+    for ordinal, number in enumerate(numbers, 1):
+        own = tuple(note for note in notes if _game_of(note, numbers) == number)
+        games.append(_game(number, ordinal, by_game[number], settings, own, known.get(number, ())))
+    hidden = undone(entries) | followers(entries).keys()
+    rulings = (e for e in entries if e.kind is Kind.RULING and e.seq not in hidden and not isinstance(e.body, Undone))
+    return MatchRecord(
+        games=tuple(games),
+        settings=settings.upcoming(),
+        notes=notes,
+        rulings=tuple(rulings),
+        head=entries[-1].seq if entries else 0,
+        next_number=max([0, *numbers, *discarded]) + 1,
+        entries=tuple(entries),
+        roster=roster,
+    )
+
+
+def _game(
+    number: int, ordinal: int, own: list[Slot], every: GameSettings, notes: tuple[Noted, ...], known: Sequence[Step]
+) -> GameRecord:
+    standing: list[tuple[Slot, Entry[Any]]] = [(slot, slot.standing) for slot in own if slot.standing]
+    timed = [pair for pair in standing if isinstance(pair[1].body, Played | Clocked | Timed)]
+    timed.sort(key=lambda pair: (pair[1].body.at, pair[0].seq))
+    settings = every.of(number, began=min(slot.seq for slot, entry in timed if isinstance(entry.body, Played)))
+    steps, clock = play(timed, settings, known)
+    typed = [step.entry.seq for step in steps if any(isinstance(move, SetResult) for move in step.applied)]
+    agreed = max([0, *typed, *(entry.seq for _, entry in standing if isinstance(entry.body, Confirmed))])
+    unruled = {step.slot for step in steps if step.entry.kind is Kind.CALL}
+    asked: list[tuple[Slot, Entry[Any]]] = [(slot, slot.versions[0]) for slot in own]
+    questions = tuple(
+        Question(entry, slot.standing is not None and entry.seq > agreed and entry.body.slot in unruled)
+        for slot, entry in asked
+        if isinstance(entry.body, Asked)
+    )
+    since = [entry.body for _, entry in standing if entry.seq > agreed]
+    guesses = [body.text for body in since if isinstance(body, Noted) and body.kind == "guess"]
+    game = steps[-1].after
+    by_tiddlies = game.result and game.result.points and not game.result.starred
+    if by_tiddlies and any(isinstance(body, Played) and body.tapped for body in since):
+        guesses.append(_COUNTED_FROM_TAPS)
+    return GameRecord(number, ordinal, as_played(settings, game), steps, questions, notes, clock, tuple(guesses))
+
+
+def as_played(settings: Settings, game: Game) -> Settings:
+    """With fewer than four colours on the table, the rules are the family's and nobody need have a partner."""
+    if all(len(team) == 1 for team in game.variant.teams) and not settings.each_for_itself:
+        return replace(settings, rules=Rules.FAMILY, partners=False)
+    return settings
+
+
+def _game_of(note: Noted, numbers: Sequence[int]) -> int:
+    """Sight that was lost between games, or after the last, is reported with the nearest one."""
+    if note.kind != "lost" or not numbers:
+        return note.game
+    return next((number for number in numbers if number >= note.game), numbers[-1])
+
+
+def _handicaps(settings: Settings) -> dict[str, Fraction]:
+    return {name: Fraction(str(each)) for name, each in settings.handicaps.items()}

@@ -19,8 +19,9 @@ from tiddlycam.model.entries import BODIES, STORED_NAMES, Body, Entry, Kind
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 
-FORMAT = 1
+FORMAT = 2
 FILE = "match.db"
+_FIRST_YEAR, _LAST_YEAR = 1970, 2999
 _APPLICATION_ID = 0x54494443  # "TIDC"
 _SCHEMA = f"""
 BEGIN;
@@ -64,8 +65,9 @@ def _adapter(name: str) -> TypeAdapter[Any]:
 class Log:
     """Use one from one thread at a time. Outside `together`, an entry is on disk when `append` returns."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, database: sqlite3.Connection, version: int = FORMAT) -> None:
         self.folder = folder
+        self._format = version
         self._database = database
 
     @classmethod
@@ -95,7 +97,7 @@ class Log:
         except Refusal:
             database.close()
             raise
-        return cls(folder, database)
+        return cls(folder, database, version)
 
     def __enter__(self) -> Self:
         return self
@@ -111,9 +113,21 @@ class Log:
         return self.folder.name
 
     @property
+    def home(self) -> Path | None:
+        """The folder of the library that holds this log, if one does."""
+        return self.folder.parent.parent if self.folder.parent.name == "matches" else None
+
+    @property
     def began(self) -> datetime:
         with _explained(self.folder):
             return datetime.fromisoformat(self._database.execute("SELECT began FROM about").fetchone()[0])
+
+    def redate(self, began: datetime) -> None:
+        """Without a time zone, `began` is in that of the date that the match has now."""
+        if not _FIRST_YEAR <= began.year <= _LAST_YEAR:
+            raise Refusal(f"A match's date must be in the years {_FIRST_YEAR} to {_LAST_YEAR}.")
+        when = began.replace(tzinfo=began.tzinfo or self.began.tzinfo)
+        self._rows("UPDATE about SET began = ?", when.isoformat(timespec="seconds"))
 
     @property
     def latest(self) -> float:
@@ -139,6 +153,8 @@ class Log:
         name = STORED_NAMES[type(body)]
         row = (kind, t, name, supersedes, json.dumps(list(cites)), _adapter(name).dump_json(body).decode())
         _adapter(name).validate_json(row[-1])  # a NaN is written as null, and would make the log unreadable
+        if self._format < FORMAT:  # an older release would misread what this one writes
+            self._rows(f"PRAGMA user_version = {FORMAT}")
         with _explained(self.folder):
             seq = self._database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert seq

@@ -20,13 +20,23 @@ class Slot:
         return self.versions[0].seq
 
 
+def followers(entries: Sequence[Entry[Body]]) -> dict[int, int]:
+    """A ruling that follows from another cites it, and stands or falls with it. From each one's seq to the other's."""
+    rulings = {entry.seq: entry for entry in entries if entry.kind is Kind.RULING}
+    return {
+        seq: entry.cites[0]
+        for seq, entry in rulings.items()
+        if entry.cites and entry.cites[0] in rulings and entry.cites[0] != entry.supersedes
+    }
+
+
 def undone(entries: Sequence[Entry[Body]]) -> set[int]:
     """The entries that an undo cancels. An undo can itself be undone."""
     cancelled: set[int] = set()
     for entry in reversed(entries):
         if isinstance(entry.body, Undone) and entry.supersedes and entry.seq not in cancelled:
             cancelled.add(entry.supersedes)
-    return cancelled
+    return cancelled | {seq for seq, leader in followers(entries).items() if leader in cancelled}
 
 
 def slots(entries: Sequence[Entry[Body]]) -> list[Slot]:

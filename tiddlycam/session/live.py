@@ -10,16 +10,37 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from tiddlycam.capture.camera import Camera
+from tiddlycam.capture.no_camera import NoCamera
 from tiddlycam.model.advice import Advice
-from tiddlycam.model.commands import Command, NewMatch, Recalibrate
+from tiddlycam.model.commands import (
+    Command,
+    Configure,
+    Declare,
+    DiscardGame,
+    GiveResult,
+    NewMatch,
+    Recalibrate,
+    Recount,
+    RuleByPhotograph,
+    Undo,
+)
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box, Frame, Image, whole
 from tiddlycam.model.settings import Settings
+from tiddlycam.record.fold import MatchRecord
+from tiddlycam.record.history import to_undo
+from tiddlycam.record.in_play import IN_PLAY
 from tiddlycam.record.library import Library
+from tiddlycam.record.log import Log
+from tiddlycam.record.roster import enrolled
+from tiddlycam.record.table_memory import TableMemory
 from tiddlycam.record.video import VideoWriter, prune
+from tiddlycam.rules import SetResult, Start, write_move
+from tiddlycam.session.arranging import is_new_pairing
 from tiddlycam.session.evening import close_match, new_match, open_match
+from tiddlycam.session.rulings import check_seen, read_line
 from tiddlycam.session.session import Session
-from tiddlycam.session.status import Status
+from tiddlycam.session.status import Phase, Status
 from tiddlycam.vision.advice import advise
 
 _TICK = 0.05  # seconds to wait for a frame before looking at the clock and the commands
@@ -50,6 +71,16 @@ class _Shifted:
         return self.frame.crop(box)
 
 
+@dataclass(frozen=True)
+class _Closed:
+    """The match before the one in play."""
+
+    id: str
+    offset: float
+    record: MatchRecord
+    by_hand: bool  # and not because the winks were set out again
+
+
 class LiveTable:
     def __init__(
         self,
@@ -61,9 +92,12 @@ class LiveTable:
         """`choose` may alter the settings last used. `listener` hears of each status once it is on disk."""
         self._camera, self._library, self._listener = camera, library, listener
         self._log, self._offset, table = open_match(library, choose)
+        self._tables = TableMemory(library.root)
         self._session = Session(self._log, table)
+        self._closed: _Closed | None = None
+        self._had_picture = False
         self._video = VideoWriter(self._log.folder / "video")
-        self._commands: queue.SimpleQueue[tuple[Command, int | None, Future[None]]] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[tuple[Command | RuleByPhotograph, int | None, Future[None]]] = queue.SimpleQueue()
         self._wanted: queue.SimpleQueue[Future[Image]] = queue.SimpleQueue()
         self._view: tuple[Image, tuple[int, int]] | None = None
         self._viewed = self._pruned = self._failed = -float("inf")
@@ -77,7 +111,7 @@ class LiveTable:
     def now(self) -> float:
         return self._camera.now() + self._offset
 
-    def submit(self, command: Command, seen: int | None = None) -> None:
+    def submit(self, command: Command | RuleByPhotograph, seen: int | None = None) -> None:
         done: Future[None] = Future()
         self._commands.put((command, seen, done))
         try:
@@ -88,7 +122,7 @@ class LiveTable:
             raise Refusal("The referee is busy, and nothing was changed. Try again.") from None
 
     def view(self) -> tuple[Image, tuple[int, int]] | None:
-        return self._view
+        return None if self._camera.trouble and not self._camera.ended else self._view
 
     def advice(self) -> list[Advice]:
         pictures: list[Future[Image]] = [Future() for _ in range(_ADVICE_FRAMES)]
@@ -122,14 +156,14 @@ class LiveTable:
             self._listener(self.status, self.now())
 
     def _turn(self) -> None:
-        frame = self._camera.read(_TICK)
-        if self._fault:
+        if self._fault:  # no frame is asked for meanwhile, so a file loses none
             if self.now() - self._failed < _RETRY_EVERY and not self._camera.ended:
                 return
             # What the referee had in mind may not have reached the disk, so only the log is trusted.
             prune(self._library.root, _KEEP_FREE_BYTES)
             self._session, self._fault = Session(self._log, self._session.watcher.table), None
-        if frame:
+        if frame := self._camera.read(_TICK):
+            self._had_picture = True
             self._watch(_Shifted(frame, frame.t + self._offset))
         elif not self._camera.ended:
             self._session.scorer.tick(self.now())
@@ -137,6 +171,8 @@ class LiveTable:
             self._stop.wait(_TICK)
         else:
             self._session.finish()
+            if self._camera.trouble:
+                self._session.scorer.note(self.now(), self._camera.trouble)
             self._publish()
             self.ended.set()
         self._publish()
@@ -144,7 +180,11 @@ class LiveTable:
             self._obey(*self._commands.get())
 
     def _watch(self, frame: Frame) -> None:
+        was = self._session.scorer.phase
         self._session.watch(frame)
+        if self._is_next_match_due(was):
+            self._begin_match(self._session.scorer.record.settings, by_hand=False)
+            return
         self._publish()
         recording = self.status.record.settings.record_video and self._video.wants(frame.t)
         if recording or frame.t - self._viewed >= _VIEW_EVERY:
@@ -157,46 +197,118 @@ class LiveTable:
             self._pruned = frame.t
             prune(self._library.root, _KEEP_FREE_BYTES)
 
-    def _obey(self, command: Command, seen: int | None, done: Future[None]) -> None:
+    def _is_next_match_due(self, was: Phase) -> bool:
+        """The winks are set out after a match was decided. A provisional result is given until the squidge-off."""
+        phase = self._session.scorer.phase
+        if phase is was or phase not in (Phase.READY, Phase.SQUIDGE_OFF):
+            return False
+        record = self._session.scorer.record
+        waits = phase is Phase.READY and any(game.provisional for game in record.games[-1:])
+        return bool(record.winners) and not record.in_progress and not waits
+
+    def _obey(self, command: Command | RuleByPhotograph, seen: int | None, done: Future[None]) -> None:
         if not done.set_running_or_notify_cancel():
             return
         try:
-            if isinstance(command, NewMatch):
-                self._begin_match()
-            elif isinstance(command, Recalibrate):
-                self._camera.settle()
-                self._session.watcher.relearn(command.corners_px)
-            else:
-                self._session.scorer.obey(command, self.now(), seen)
-            self._publish()
+            try:
+                self._carry_out(command, seen)
+            finally:
+                self._publish()
         except Exception as fault:
             done.set_exception(fault)
         else:
             done.set_result(None)
 
-    def _begin_match(self) -> None:
-        log = new_match(self._library, self.status.record.settings)
+    def _carry_out(self, command: Command | RuleByPhotograph, seen: int | None) -> None:
+        scorer, watcher = self._session.scorer, self._session.watcher
+        record = scorer.record
+        match command:
+            case Recalibrate():
+                self._camera.settle()
+                watcher.relearn(command.corners_px)
+            case Recount():
+                raise Refusal("The winks can be counted again between games.")
+            case NewMatch():
+                check_seen(record, seen)
+                self._begin_match(command.settings or record.settings)
+            case Configure() if is_new_pairing(record, command):
+                check_seen(record, seen)
+                if begun := record.in_progress:
+                    scorer.obey(DiscardGame(begun.number), self.now())
+                self._begin_match(command.settings)
+                if begun and begun.game.starter in command.settings.opening().variant.colours:
+                    self._session.scorer.obey(Declare(write_move(Start(begun.game.starter))), self.now())
+            case Declare() | GiveResult(game=None) if _is_game_too_many(record, command):
+                check_seen(record, seen)
+                self._begin_match(record.settings)
+                try:
+                    self._session.scorer.obey(command, self.now())
+                except Refusal:
+                    self._reopen()
+                    raise
+            case Undo(seq=None) if self._reopens:
+                check_seen(record, seen)
+                self._reopen()
+            case _:
+                scorer.obey(command, self.now(), seen)
+
+    @property
+    def _reopens(self) -> bool:
+        record = self._session.scorer.record
+        return bool(self._closed and self._closed.by_hand and not record.games and to_undo(record) is None)
+
+    def _begin_match(self, settings: Settings, *, by_hand: bool = True) -> None:
+        closed = _Closed(self._log.id, self._offset, self._session.scorer.record, by_hand)
+        self._change_log(new_match(self._library, enrolled(self._library.root, settings)), -self._camera.now())
+        self._closed = closed if closed.record.games else None
+
+    def _reopen(self) -> None:
+        closed, self._closed = self._closed, None
+        assert closed
+        log, empty = self._library.open(closed.id), self._log.id
+        (log.folder / IN_PLAY).touch()
+        self._change_log(log, closed.offset)
+        if empty in self._library.ids():
+            self._library.delete(empty)
+
+    def _change_log(self, log: Log, offset: float) -> None:
         self._video.close()
         close_match(self._library, self._log, self.now(), for_good=True)
-        self._log, self._offset = log, -self._camera.now()
+        self._log, self._offset = log, offset
         self._session = Session(log, self._session.watcher.table)
         self._video = VideoWriter(log.folder / "video")
         self._viewed = self._pruned = -float("inf")
 
     def _publish(self) -> None:
-        scorer, watcher, old = self._session.scorer, self._session.watcher, self.status
-        troubles = (self._camera.trouble or watcher.trouble, self._video.trouble)
+        scorer, watcher, camera, old = self._session.scorer, self._session.watcher, self._camera, self.status
+        self._tables.keep(watcher.table)
+        blind = bool(camera.trouble) or camera.ended or isinstance(camera, NoCamera)
+        lost, phase = self._session.lost, scorer.phase
+        if phase is Phase.READY and (lost or camera.trouble or watcher.table is None):
+            phase = Phase.LOOKING
+        troubles = (camera.trouble or (None if lost else watcher.trouble), self._video.trouble)
         new = Status(
-            self._log.id,
-            scorer.record,
-            scorer.phase,
-            watcher.table,
-            scorer.places,
-            scorer.put_back,
-            scorer.nominated,
-            watcher.lining_up(self.now()) and not self._camera.trouble and not self._camera.ended,
-            tuple(filter(None, troubles)),
-            self._session.lost,
+            match=self._log.id,
+            record=scorer.record,
+            phase=phase,
+            table=watcher.table,
+            places=scorer.places,
+            put_back=scorer.put_back,
+            nominated=scorer.nominated,
+            lining_up=watcher.lining_up(self.now()) and not blind,
+            troubles=tuple(filter(None, troubles)),
+            lost=lost,
+            has_camera=self._had_picture or not blind,
+            blind=blind,
+            previous=self._closed.record if self._closed else None,
+            reopens=self._reopens,
         )
         if new.record is not old.record or new != old:
             self.status = new
+
+
+def _is_game_too_many(record: MatchRecord, command: Declare | GiveResult) -> bool:
+    """Whether the command begins a game after the match has been decided."""
+    if record.in_progress or not record.winners:
+        return False
+    return isinstance(command, GiveResult) or isinstance(read_line(command.line), Start | SetResult)

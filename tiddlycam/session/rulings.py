@@ -2,84 +2,195 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tiddlycam.model.commands import (
-    AnswerQuestion,
-    ChangeMove,
-    Configure,
-    Correction,
-    Declare,
-    DeleteMove,
-    InsertMove,
-    MoveBell,
-    SetClock,
-    Undo,
+from tiddlycam.model import commands as said
+from tiddlycam.model.entries import (
+    Answer,
+    Arranged,
+    Asked,
+    Body,
+    Clocked,
+    Confirmed,
+    Discarded,
+    Entry,
+    Kind,
+    Played,
+    Struck,
+    Timed,
+    Undone,
 )
-from tiddlycam.model.entries import Body, Calibrated, Clocked, Configured, Kind, Played, Struck, Undone
 from tiddlycam.model.errors import Conflict, Refusal
-from tiddlycam.record.fold import FOLDED, GameRecord, MatchRecord, Step, read_match
+from tiddlycam.model.settings import SetOut, Settings
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step, read_match
+from tiddlycam.record.history import inferred_before, to_redo, to_undo
 from tiddlycam.record.log import Log
-from tiddlycam.rules import Bell, Game, IllegalMove, MalformedLine, Move, Start, read_move, write_move
+from tiddlycam.rules import (
+    Bell,
+    Colour,
+    Fate,
+    Game,
+    IllegalMove,
+    MalformedLine,
+    Move,
+    Pass,
+    SetResult,
+    Shot,
+    Start,
+    read_move,
+    write_move,
+)
+from tiddlycam.session.arranging import arrangement
+from tiddlycam.session.taps import tapped_shot
+from tiddlycam.session.timekeeping import (
+    INSTANT,
+    Amendment,
+    adjustment,
+    after_last_move,
+    bells,
+    playing_on,
+    retimed,
+)
 
 LONGEST_LINE = 1000
 _SOON = 0.5  # how long after a move one inserted behind it is said to happen, in seconds
 
-Ruling = tuple[Body, int | None]  # and the entry that it supersedes
+
+@dataclass(frozen=True)
+class AtTable:
+    """What a table in play knows and its log does not."""
+
+    set_out: SetOut | None = None
+    nominated: Colour | None = None
 
 
-def rule(log: Log, command: Correction | Declare | SetClock, seen: int | None = None, t: float | None = None) -> None:
-    """Appends one ruling, so that one undo takes it back.
+def rule(
+    log: Log, command: said.Ruling, seen: int | None = None, t: float | None = None, table: AtTable | None = None
+) -> Entry[Body] | None:
+    """Appends one ruling, and any that follow from it, so that one undo takes it all back. A new date is no entry.
 
     `seen` is the `head` of the match as its author saw it: anybody else's ruling since then raises Conflict.
     """
     with log.together():
-        if seen is not None and any(entry.kind is Kind.RULING for entry in log.entries(*FOLDED, after=seen)):
-            raise Conflict("Somebody else has just changed this match. Look at it again, then repeat your change.")
+        record = read_match(log)
+        check_seen(record, seen)
+        if isinstance(command, said.Redate):
+            log.redate(command.began)
+            return None
         now = log.latest if t is None else t
-        body, supersedes = _ruling(log, command, now)
-        cites = [command.question] if isinstance(command, AnswerQuestion) else []
-        if isinstance(command, Undo) and isinstance(body, Struck) and supersedes:
+        (body, supersedes), *rest = _amendments(log, record, command, now, table or AtTable())
+        cites = [command.question] if isinstance(command, said.AnswerQuestion) else []
+        if isinstance(command, said.Undo) and isinstance(body, Struck) and supersedes:
             cites = [supersedes]  # marks it as itself an undo
-        log.append(Kind.RULING, now, body, supersedes, cites)
+        leader = log.append(Kind.RULING, now, body, supersedes, cites)
+        if isinstance(body, Arranged) or (isinstance(body, Timed) and body.added):
+            rest += retimed(record, read_match(log, record), now, now=t is not None)
+        for body, supersedes in rest:
+            log.append(Kind.RULING, now, body, supersedes, [leader.seq])
+        return leader
+
+
+def arrange(log: Log, settings: Settings, t: float) -> None:
+    """New settings for the game in progress and those to come, as from a command line's options."""
+    rule(log, said.Configure(settings), t=t)
+
+
+def check_seen(record: MatchRecord, seen: int | None) -> None:
+    if seen is None:
+        return
+    if not 0 <= seen <= record.head:
+        raise Refusal(f'"seen" must be a head that this match has had, from 0 to {record.head}.')
+    if any(entry.seq > seen and entry.kind is Kind.RULING for entry in record.entries):
+        raise Conflict("Somebody else has just changed this match. Look at it again, then repeat your change.")
 
 
 def in_play(record: MatchRecord) -> GameRecord:
-    if not record.games or record.games[-1].game.result:
+    if record.in_progress is None:
         raise Refusal("No game is in progress.")
-    return record.games[-1]
+    return record.in_progress
 
 
 def game_number(record: MatchRecord) -> int:
     """That of the game in progress, or of the next."""
-    return record.games[-1].number + bool(record.games[-1].game.result) if record.games else 1
+    return record.in_progress.number if record.in_progress else record.next_number
 
 
-def _ruling(log: Log, command: Correction | Declare | SetClock, t: float) -> Ruling:
-    record = read_match(log)
+def read_line(line: str) -> Move:
+    if len(line) > LONGEST_LINE:
+        raise Refusal(f"A move can be at most {LONGEST_LINE} characters long.")
+    try:
+        return read_move(line)
+    except MalformedLine as fault:
+        raise Refusal(f"That cannot be read: {fault}.") from None
+
+
+def _amendments(log: Log, record: MatchRecord, command: said.Ruling, t: float, table: AtTable) -> list[Amendment]:
     match command:
-        case ChangeMove():
-            return _change(record, command.slot, command.line)
-        case DeleteMove():
-            return _change(record, command.slot, None)
-        case InsertMove():
+        case said.Undo():
+            return _undo(record, command.seq, t)
+        case said.Redo():
+            if (undo := to_redo(record)) is None:
+                raise Refusal("There is nothing to redo.")
+            return [(Undone(), undo.seq)]
+        case said.Configure():
+            return [(arrangement(record, command, log.home), None)]
+        case said.GiveResult():
+            return _give_result(record, command, t, table)
+        case said.ConfirmResult():
+            if not _numbered(record, command.game).game.result:
+                raise Refusal("That game has no result to confirm yet.")
+            return [(Confirmed(command.game), None)]
+        case said.DiscardGame():
+            return [(Discarded(_numbered(record, command.game).number), None)]
+        case said.Declare():
+            return _declare(record, command.line, t, table)
+        case said.PutBack():
+            if not record.games or not record.games[-1].shots:
+                raise Refusal("There is no shot to put back.")
+            return _strike(record.games[-1], record.games[-1].shots[-1])
+        case said.PlayOn():
+            return playing_on(record.games[-1] if record.games else in_play(record), t)
+        case said.PassShot() | said.TapShot() | said.SetClock() | said.SetTime() | said.AddTime():
+            return [(_in_game(in_play(record), command, t, table), None)]
+    assert isinstance(command, said.MoveCorrection)
+    return _correction(record, command)
+
+
+def _in_game(record: GameRecord, command: said.Ruling, t: float, table: AtTable) -> Body:
+    if isinstance(command, said.SetClock):
+        return Clocked(record.number, t, command.running)
+    if isinstance(command, said.SetTime | said.AddTime):
+        return adjustment(record, command, t)
+    game, at = record.game, after_last_move(record, t)
+    assert game.turn
+    nominated = table.nominated if game.nominating else None
+    if isinstance(command, said.TapShot):
+        line = write_move(tapped_shot(game, Fate(command.fate), nominated))
+        return Played(record.number, at, _checked(line, game), tapped=True)
+    return Played(record.number, at, _checked(write_move(Pass(game.turn, nominated)), game))
+
+
+def _correction(record: MatchRecord, command: said.MoveCorrection) -> list[Amendment]:
+    match command:
+        case said.ChangeMove():
+            return [_change(_find(record, command.slot)[1], command.line)]
+        case said.DeleteMove():
+            return [_change(_find(record, command.slot)[1], None)]
+        case said.InsertMove():
             game, step = _find(record, command.after)
-            return Played(game.number, _just_after(game, step), _checked(command.line, step.after)), None
-        case MoveBell():
+            return [(Played(game.number, _just_after(game, step), _checked(command.line, step.after)), None)]
+        case said.MoveBell():
             game, step = _find(record, command.after)
-            bell = next((each.entry.seq for each in game.steps if isinstance(each.move, Bell)), None)
-            return Played(game.number, _just_after(game, step), write_move(Bell())), bell
-        case AnswerQuestion():
+            bell = next((each.entry.seq for each in bells(game)), None)
+            return [(Played(game.number, _just_after(game, step), write_move(Bell())), bell)]
+        case said.AnswerQuestion():
             return _answer(record, command)
-        case Undo():
-            return _undo(record, command.seq)
-        case Configure():
-            return Configured(command.game or game_number(record), command.settings), None
-        case Declare():
-            sets = [entry.body.table.winks for entry in log.entries(Calibrated)]
-            return _declare(record, command.line, t, sets[-1].large + sets[-1].small if sets else None)
-        case SetClock():
-            return Clocked(in_play(record).number, t, command.running), None
+
+
+def _numbered(record: MatchRecord, number: int) -> GameRecord:
+    if (game := record.game(number)) is None:
+        raise Refusal(f"This match has no game {number}.")
+    return game
 
 
 def _find(record: MatchRecord, slot: int) -> tuple[GameRecord, Step]:
@@ -95,17 +206,8 @@ def _just_after(game: GameRecord, step: Step) -> float:
     return min([step.at + _SOON, *((step.at + at) / 2 for at in later)])
 
 
-def _read(line: str) -> Move:
-    if len(line) > LONGEST_LINE:
-        raise Refusal(f"A move can be at most {LONGEST_LINE} characters long.")
-    try:
-        return read_move(line)
-    except MalformedLine as fault:
-        raise Refusal(f"That cannot be read: {fault}.") from None
-
-
 def _checked(line: str, game: Game) -> str:
-    move = _read(line)
+    move = read_line(line)
     try:
         game.play(move)
     except IllegalMove as fault:
@@ -113,50 +215,85 @@ def _checked(line: str, game: Game) -> str:
     return write_move(move)
 
 
-def _change(record: MatchRecord, slot: int, line: str | None, *, check: bool = True) -> Ruling:
-    _, step = _find(record, slot)
+def _start_line(move: Move | None, opening: Game) -> str:
+    if not isinstance(move, Start):
+        raise Refusal('A game must have its start; it can only name another colour, as in "start red".')
+    if move.starter not in opening.variant.colours:
+        raise Refusal(f"{move.starter.title()} is not in this game.")
+    return write_move(move)
+
+
+def _change(step: Step, line: str | None, *, check: bool = True) -> Amendment:
     if isinstance(step.move, Start):
-        if line is None or not isinstance(move := _read(line), Start):
-            raise Refusal('A game must have its start; it can only name another colour, as in "start red".')
-        line = write_move(move)
+        line = _start_line(None if line is None else read_line(line), step.before)
     elif line is None:
         return Struck(), step.entry.seq
     elif check:
         line = _checked(line, step.before)
-    return replace(step.entry.body, line=line, chance=1.0, told=None), step.entry.seq
+    return replace(step.entry.body, line=line, chance=1.0, told=None, tapped=False), step.entry.seq
 
 
-def _answer(record: MatchRecord, command: AnswerQuestion) -> Ruling:
+def _strike(game: GameRecord, step: Step) -> list[Amendment]:
+    """A shot that never counted leaves the turn where it was before the referee made room for it."""
+    return [(Struck(), each.entry.seq) for each in (step, *inferred_before(game, step))]
+
+
+def _answer(record: MatchRecord, command: said.AnswerQuestion) -> list[Amendment]:
     for question in (question for game in record.games for question in game.questions):
         asked = question.entry.body
         if question.entry.seq == command.question and 0 <= command.choice < len(asked.answers):
-            return _change(record, asked.slot, asked.answers[command.choice].line, check=False)
+            game, step = _find(record, asked.slot)
+            line = asked.answers[command.choice].line
+            return _strike(game, step) if line is None and step.shot else [_change(step, line, check=False)]
     raise Refusal("There is no such question or answer.")
 
 
-def _undo(record: MatchRecord, seq: int | None) -> Ruling:
+def _undo(record: MatchRecord, seq: int | None, t: float) -> list[Amendment]:
     if seq is not None:
         if all(ruling.seq != seq for ruling in record.rulings):
             raise Conflict("That correction has already been undone.")
-        return Undone(), seq
-    steps = record.games[-1].steps if record.games else ()
-    # The bell is the clock's doing, and striking out a move was itself an undo: one more goes further back.
-    called = next((s for s in reversed(steps) if s.entry.kind is Kind.CALL and not isinstance(s.move, Bell)), None)
-    undoable = (e for e in record.rulings if not isinstance(e.body, Configured) and e.supersedes not in e.cites)
-    ruling = max(undoable, key=lambda entry: entry.seq, default=None)
-    if ruling and (called is None or ruling.seq > called.slot):
-        return Undone(), ruling.seq
-    if called is None:
+        return [(Undone(), seq)]
+    if (last := to_undo(record)) is None:
         raise Refusal("There is nothing to undo.")
-    return Struck(), called.entry.seq
+    if last.kind is Kind.RULING:
+        return [(Undone(), last.seq)]
+    game, step = _find(record, last.seq)
+    if isinstance(step.move, Bell):
+        return [(Struck(), step.entry.seq), playing_on(game, t)[0]]
+    shot = next((each for each in game.steps if step in inferred_before(game, each)), None)
+    return _unpassed(game, shot) if shot else _strike(game, step)
 
 
-def _declare(record: MatchRecord, line: str, t: float, winks: int | None) -> Ruling:
-    move = _read(line)
-    last = record.games[-1] if record.games else None
+def _unpassed(game: GameRecord, step: Step) -> list[Amendment]:
+    """Nobody passed after all, so the shot that followed was played out of turn."""
+    assert isinstance(step.move, Shot)
+    answers = Answer("Accept it", write_move(replace(step.move, foul=True))), Answer("Put it back", None)
+    text = f"Then {step.move.colour} played out of turn. Accept it?"
+    return [*_strike(game, step)[1:], (Asked(game.number, step.at, text, step.slot, answers), None)]
+
+
+def _declare(record: MatchRecord, line: str, t: float, table: AtTable) -> list[Amendment]:
+    move = read_line(line)
+    if isinstance(move, SetResult):
+        return _give_result(record, said.GiveResult(line), t, table)
     if not isinstance(move, Start):
         game = in_play(record)
-        return Played(game.number, max(t, game.steps[-1].at + 0.001), _checked(line, game.game)), None
-    if last and not last.game.result and not any(step.shot for step in last.steps):
-        return _change(record, last.steps[0].slot, line)
-    return Played(last.number + 1 if last else 1, t, write_move(move), winks=winks), None
+        return [(Played(game.number, after_last_move(game, t), _checked(line, game.game)), None)]
+    if record.in_progress and not record.in_progress.shots:
+        return [_change(record.in_progress.steps[0], line)]
+    return [_new_game(record, move, t, table)]
+
+
+def _new_game(record: MatchRecord, start: Start, t: float, table: AtTable) -> Amendment:
+    line = _start_line(start, record.settings.opening(start.starter, table.set_out))
+    return Played(record.next_number, t, line, set_out=dict(table.set_out) if table.set_out else None), None
+
+
+def _give_result(record: MatchRecord, command: said.GiveResult, t: float, table: AtTable) -> list[Amendment]:
+    line = command.line if command.line.strip().lower().startswith("result") else f"result {command.line}"
+    if game := record.in_progress if command.game is None else _numbered(record, command.game):
+        at = after_last_move(game, t if game is record.in_progress else 0.0)
+        return [(Played(game.number, at, _checked(line, game.game)), None)]
+    opening = record.settings.opening(set_out=table.set_out)
+    result = Played(record.next_number, t + INSTANT, _checked(line, opening))
+    return [(result, None), _new_game(record, Start(opening.starter), t, table)]

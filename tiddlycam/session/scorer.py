@@ -4,36 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import cv2
 
-from tiddlycam.model.clock import Clock
-from tiddlycam.model.commands import (
-    Correction,
-    Declare,
-    DeleteMove,
-    Nominate,
-    PassShot,
-    PutBack,
-    SetClock,
-    Undo,
-)
-from tiddlycam.model.entries import Body, Calibrated, Entry, Kind, Noted, Observed, Struck
+from tiddlycam.model.commands import Nominate, PassShot, RuleByPhotograph, Ruling, TapShot, Undo
+from tiddlycam.model.entries import Calibrated, Clocked, Entry, Kind, Noted, Observed, Played, Struck, Timed, Undone
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Evidence, Observation
+from tiddlycam.model.settings import Settings, set_out_of
 from tiddlycam.model.table import Table
-from tiddlycam.record.fold import FOLDED, GameRecord, MatchRecord, Step, fold
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step, read_match
 from tiddlycam.record.log import Log
+from tiddlycam.record.roster import read_roster
+from tiddlycam.record.standing import slots
 from tiddlycam.referee.hypothesis import Stage
 from tiddlycam.referee.referee import Referee
-from tiddlycam.rules import Bell, Colour, Pass, SetWinks, Shot, Start, Wink, write_move
+from tiddlycam.rules import Colour, SetWinks, Shot, Wink
 from tiddlycam.session.minutes import Minutes
-from tiddlycam.session.rulings import game_number, in_play, rule
-from tiddlycam.session.status import Phase
-
-TableCommand = Correction | Declare | PassShot | SetClock | PutBack | Nominate
+from tiddlycam.session.rulings import AtTable, game_number, in_play, rule
+from tiddlycam.session.status import Phase, is_past_undoing
+from tiddlycam.session.timekeeping import bells
 
 
 class Scorer:
@@ -41,11 +34,12 @@ class Scorer:
         """A log that already holds a game in progress is taken up where it stopped."""
         self.log = log
         self.nominated: Colour | None = None
-        self._entries: list[Entry[Body]] = []
-        self._record = fold([])
-        self._stale = True
+        self._home = log.home
+        self._record = read_match(log)
+        self._stale = False
         self._table: Table | None = None
-        self._lost: Entry[Noted] | None = None
+        self._lost = _still_lost(self._record)
+        self.regain_sight(log.latest)
         self._referee = Referee(self.record.settings)
         self._minutes = Minutes(log, game_number(self.record))
         if self._game:
@@ -53,11 +47,8 @@ class Scorer:
 
     @property
     def record(self) -> MatchRecord:
-        if self._stale:
-            self._stale = False
-            if new := self.log.entries(*FOLDED, after=self._record.head):
-                self._entries += new
-                self._record = fold(self._entries, self._record)
+        if self._stale or read_roster(self._home) is not self._record.roster:
+            self._record, self._stale = read_match(self.log, self._record), False
         return self._record
 
     @property
@@ -108,6 +99,7 @@ class Scorer:
 
     def finish(self, t: float, quiet: float) -> None:
         """The footage has ended, `quiet` seconds after anybody was last over the mat."""
+        self.regain_sight(t)
         self._referee.finish(t, quiet)
         self._write(t)
 
@@ -117,6 +109,7 @@ class Scorer:
 
     def lose_sight(self, since: float, t: float, why: str) -> None:
         """The camera has not been able to see the table from `since`, and still cannot at `t`."""
+        self.regain_sight(since)
         self._lost = self.log.append(Kind.CALL, t, Noted(self._minutes.game, since, why, "lost"))
         self._stale = True
 
@@ -125,7 +118,7 @@ class Scorer:
             self.log.append(Kind.CALL, t, replace(lost.body, until=t), lost.seq)
             self._lost, self._stale = None, True
 
-    def obey(self, command: TableCommand, t: float, seen: int | None = None) -> None:
+    def obey(self, command: Ruling | Nominate | RuleByPhotograph, t: float, seen: int | None = None) -> None:
         if isinstance(command, Nominate):
             game = in_play(self.record).game
             if not game.nominating or game.nominated or not game.playable(command.colour):
@@ -134,61 +127,57 @@ class Scorer:
                 )
             self.nominated = command.colour
             return
-        before = self._game
-        if command == Undo() and self.record.games and not before and self.phase in (Phase.READY, Phase.SQUIDGE_OFF):
+        if command == Undo() and is_past_undoing(self.record, self.phase):
             raise Refusal("That game is over, and the winks are set out. Correct it under Matches.")
-        rule(self.log, self._ruling(command), seen, t)
+        before, settings, hypothesis = self._game, self.record.settings, self._referee.best
+        table = AtTable(set_out_of(hypothesis.game) if hypothesis and self._table else None, self.nominated)
+        with self.log.together():
+            ruling = rule(self.log, command.ruling if isinstance(command, RuleByPhotograph) else command, seen, t, table)
+            if ruling and isinstance(command, RuleByPhotograph):
+                shown = command.photograph
+                self.log.add_picture(ruling.seq, shown.box, shown.plain, shown.marked)
         self._stale = True
-        if isinstance(command, PassShot):
+        if isinstance(command, PassShot | TapShot):
             self.nominated = None
-        self._follow(before, t)
+        self._follow(before, settings, t)
 
     @property
     def _game(self) -> GameRecord | None:
         """The game that the referee is following, if it has begun."""
-        return next((game for game in self.record.games if game.number == self._minutes.game), None)
+        return self.record.game(self._minutes.game)
 
     def _next_game(self, t: float, number: int) -> None:
         """A false start leaves its number free. What the players said of it goes too, but for who is to start."""
         self._minutes, self._stale = Minutes(self.log, number), True
-        for step in self._game.steps if self._game else ():
-            if not isinstance(step.move, Start):
-                self.log.append(Kind.RULING, t, Struck(), step.entry.seq, [step.entry.seq])
+        start = {entry.seq for entry in self._game.steps[0].history} if self._game else set()
+        for ruling in self.record.rulings:
+            body = ruling.body
+            if isinstance(body, Played | Clocked | Timed) and body.game == number and ruling.seq not in start:
+                self.log.append(Kind.CALL, t, Undone(), ruling.seq)
         self._stale = True
         if self._game:
             self._adopt(self._game)
 
-    def _ruling(self, command: Correction | Declare | PassShot | SetClock | PutBack) -> Correction | Declare | SetClock:
-        if isinstance(command, PassShot):
-            game = in_play(self.record).game
-            assert game.turn
-            return Declare(write_move(Pass(game.turn, self.nominated if game.nominating else None)))
-        if isinstance(command, PutBack):
-            shots = [step for step in self._game.steps if step.shot] if self._game else []
-            if not shots:
-                raise Refusal("There is no shot to put back.")
-            return DeleteMove(shots[-1].slot)
-        return command
-
-    def _follow(self, before: GameRecord | None, t: float) -> None:
+    def _follow(self, before: GameRecord | None, settings: Settings, t: float) -> None:
         """Brings the referee into line with a ruling. One that changes no move leaves it its rival hypotheses."""
         record = self.record
         self._referee.settings = record.settings
         if record.games and record.games[-1].number > self._minutes.game:
             self._minutes = Minutes(self.log, record.games[-1].number)
             self._referee.begin_again()
-        hypothesis, last = self._referee.best, record.games[-1] if record.games else None
-        if last and not last.game.result and hypothesis and hypothesis.stage is Stage.JOINING and not self._game:
-            # A game that had ended before a restart is open again, and its winks are still on the table.
-            self._minutes = Minutes(self.log, last.number)
+        hypothesis = self._referee.best
+        if record.in_progress and not self._game and (hypothesis is None or hypothesis.stage is Stage.JOINING):
+            # An earlier game is open again, and its winks are still on the table.
+            self._minutes = Minutes(self.log, record.in_progress.number)
             self._referee.forget()
         self._unring(t)
         game = self._game
         if game is None:
-            if hypothesis and not before and hypothesis.game.rules is record.settings.rules:
-                self._referee.keep_time(Clock(record.settings.seconds))
+            set_out = set_out_of(hypothesis.game) if hypothesis else None
+            if hypothesis and not before and settings.opening(None, set_out) == record.settings.opening(None, set_out):
+                self._referee.keep_time(record.settings.clock)
             else:
-                self._minutes = Minutes(self.log, self._minutes.game)
+                self._minutes = Minutes(self.log, record.next_number)
                 self._referee.begin_again()
         elif before and before.steps == game.steps:
             self._referee.keep_time(game.clock)
@@ -196,10 +185,12 @@ class Scorer:
             self._adopt(game, before)
 
     def _unring(self, t: float) -> None:
-        """Takes back our own bell if the time limit has been raised past it."""
-        if (game := self._game) and not game.game.result and game.clock.runs_out > t:
-            for step in game.steps:
-                if isinstance(step.move, Bell) and step.entry.kind is Kind.CALL and len(step.history) == 1:
+        """Takes back our own bell if an undo has given back the time, or an earlier bell."""
+        if game := self._game:
+            for earlier, step in enumerate(bells(game)):
+                unfinished = not game.game.result or (step is game.steps[-1] and not step.before.result)
+                early = unfinished and game.clock.runs_out > t and len(step.history) == 1
+                if step.entry.kind is Kind.CALL and (earlier or early):
                     self.log.append(Kind.CALL, t, Struck(), step.entry.seq)
                     self._stale = True
 
@@ -218,9 +209,15 @@ class Scorer:
         self._stale = True
 
 
+def _still_lost(record: MatchRecord) -> Entry[Noted] | None:
+    """The note of a loss of sight that the power or a fault cut short."""
+    notes: list[Entry[Any]] = [slot.standing for slot in slots(record.entries) if slot.standing]
+    return next((e for e in notes if isinstance(e.body, Noted) and e.body.kind == "lost" and e.body.until is None), None)
+
+
 def _struck(before: GameRecord | None, now: GameRecord) -> dict[Wink, Point]:
     """Where the winks of the last shot lay before it, if that shot has just been struck out."""
-    shots: list[Step] = [step for step in before.steps if step.shot] if before else []
+    shots: list[Step] = before.shots if before else []
     if not shots or not shots[-1].shot or any(step.slot == shots[-1].slot for step in now.steps):
         return {}
     places = now.steps[-1].places

@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import Protocol
 
 from tiddlycam.model.advice import Advice
-from tiddlycam.model.commands import Command
+from tiddlycam.model.commands import Command, RuleByPhotograph
+from tiddlycam.model.entries import Played, Struck
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Point
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import MatchRecord
+from tiddlycam.record.history import to_undo
 from tiddlycam.rules import Colour
 
 
@@ -37,6 +39,19 @@ class Status:
     lining_up: bool = False
     troubles: tuple[str, ...] = ()  # sentences about the camera, the mat or the disk
     lost: str | None = None  # why the referee cannot see the table that it was watching; it makes no calls meanwhile
+    searching: bool = False  # for the mat, because somebody asked
+    search_failed: str | None = None
+    has_camera: bool = True  # False until one that is missing has given a picture
+    blind: bool = False  # no pictures are coming, so shots can only be tapped in
+    previous: MatchRecord | None = None  # the match that this one followed
+    reopens: bool = False  # with nothing else to undo, an undo goes back to that match
+
+
+def is_past_undoing(record: MatchRecord, phase: Phase) -> bool:
+    """Whether an undo would reopen a game whose winks have been put back in their corners."""
+    last, game = to_undo(record), record.games[-1] if record.games else None
+    cleared = phase in (Phase.READY, Phase.SQUIDGE_OFF) and game and game.game.result and game.shots
+    return bool(cleared and last and isinstance(last.body, Played | Struck))
 
 
 class Live(Protocol):
@@ -48,7 +63,7 @@ class Live(Protocol):
     def now(self) -> float:
         """The present, on the match's timeline."""
 
-    def submit(self, command: Command, seen: int | None = None) -> None:
+    def submit(self, command: Command | RuleByPhotograph, seen: int | None = None) -> None:
         """Returns when the command is on disk and in `status`. Raises Refusal, or Conflict as `rule` does."""
 
     def view(self) -> tuple[Image, tuple[int, int]] | None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import mimetypes
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -14,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from tiddlycam.announce.announcer import Announcer
+from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
 from tiddlycam.model.errors import Conflict, Refusal
 from tiddlycam.record.catalogue import catalogue
@@ -42,6 +44,8 @@ def create_app(
     score_upload: Scorer | None = None,
     *,
     keyless: bool = False,
+    voice: Voice | None = None,
+    save_setup_report: Callable[[Path], None] | None = None,
 ) -> FastAPI:
     """`keyless` is for a server on loopback: its own pages may change things, and it answers to no other name."""
     # Windows takes these from its registry, where other programs often set them wrong.
@@ -50,7 +54,7 @@ def create_app(
     access = Access(None if keyless else lasting_key(library.root))
     table = LiveTable.of(live, announcer) if live else None
     app = FastAPI(openapi_url=None, lifespan=_warmed)
-    app.state.site = Site(library, access, Jobs(), Videos(library), table, appliance, score_upload)
+    app.state.site = Site(library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report)
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Protocol
@@ -10,6 +10,7 @@ from typing import Annotated, Protocol
 from fastapi import Depends, HTTPException, Request
 
 from tiddlycam.announce.announcer import Announcer
+from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.settings import Settings
@@ -56,6 +57,8 @@ class Site:
     table: LiveTable | None
     appliance: Appliance | None
     scorer: Scorer | None
+    voice: Voice | None = None
+    save_setup_report: Callable[[Path], None] | None = None
 
     def playing(self, match: str) -> Live | None:
         """The table, if `match` is the one in play. Its session is then the only writer."""
@@ -75,7 +78,7 @@ class Site:
         """Before a change: another program may be refereeing it."""
         self.check(match)
         if is_being_played(self.library, match):
-            raise Refusal("This match is in play. Change it from the table's own scoreboard, or stop tiddlycam live.")
+            raise Refusal("This match is in play. Change it from the table's own scoreboard.")
 
 
 async def _site(request: Request) -> Site:
@@ -88,7 +91,7 @@ TheSite = Annotated[Site, Depends(_site)]
 
 async def _table(site: TheSite) -> LiveTable:
     if site.table is None:
-        raise HTTPException(404, "No table is in play here. Run tiddlycam live to referee one.")
+        raise HTTPException(404, "No table is in play here: this TiddlyCam only shows saved matches.")
     return site.table
 
 
