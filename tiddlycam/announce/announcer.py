@@ -6,10 +6,11 @@ import itertools
 import re
 from dataclasses import dataclass
 
-from tiddlycam.announce.words import consequences, counted, describe, tiddlies_text, turn_text
+from tiddlycam.announce.deeds import counted
+from tiddlycam.announce.family import cheer, family_turn
+from tiddlycam.announce.words import consequences, describe, match_text, tiddlies_text, turn_text
 from tiddlycam.record.fold import GameRecord, MatchRecord, Step
 from tiddlycam.rules import Rules, Shot, Start
-from tiddlycam.rules.scoring import points_text
 from tiddlycam.session.status import Phase, Status
 
 _KEPT = 8
@@ -49,7 +50,7 @@ class Announcer:
 
     def _time_call(self, status: Status, now: float) -> list[tuple[str, str]]:
         game = status.record.games[-1] if status.record.games else None
-        timed = game and game.clock.running and game.game.round is None and not game.game.finished
+        timed = game and game.clock.running and game.clock.rings and game.game.round is None and not game.game.finished
         before, self._left = self._left, game.clock.left(now) if game and timed else None
         if before is not None and self._left is not None:
             for mark in _TIME_CALLS if status.record.settings.voice == "chatty" else _BRIEF_TIME_CALLS:
@@ -60,15 +61,19 @@ class Announcer:
 
 def _news(old: Status, new: Status) -> list[tuple[str, str]]:
     said = [("trouble", text) for text in new.troubles if text not in old.troubles]
+    if new.lost != old.lost and new.lost not in new.troubles:
+        said.append(("sight", f"No calls for now. {new.lost}" if new.lost else "The table is in view again."))
     if new.phase is Phase.READY and old.phase is not Phase.READY:
         said.append(("turn", "Ready. Squidge off when you like."))
-    said += [("note", note.text) for note in new.record.notes if note not in old.record.notes]
+    said += [("note", note.text) for note in new.record.notes if note not in old.record.notes and note.kind != "lost"]
     if not new.record.games or new.record is old.record:
         return said
     game = new.record.games[-1]
     was = next((each for each in old.record.games if each.number == game.number), None)
     if play := _play(was.steps if was else (), game, new.record):
         said.append(("turn", play))
+    elif was and was.clock.limit != game.clock.limit and not game.game.result:
+        said.append(("clock", "The time is changed."))
     elif was and was.clock.running != game.clock.running:
         said.append(("clock", "Clock running." if game.clock.running else "Clock stopped."))
     asked = {question.entry.seq for question in was.questions} if was else set()
@@ -80,24 +85,29 @@ def _play(old: tuple[Step, ...], game: GameRecord, match: MatchRecord) -> str:
     now = {step.slot: step.entry.body.line for step in game.steps}
     if before == now:
         return ""
-    chatty = match.settings.voice == "chatty"
+    chatty, family = match.settings.voice == "chatty", game.game.rules is Rules.FAMILY
     revised = [step for step in game.steps if before.get(step.slot, now[step.slot]) != now[step.slot]]
     fresh = [step for step in game.steps if step.slot not in before][-3:]
     parts = []
     if revised or before.keys() - now.keys():
         parts += ["Correction.", *map(describe, revised[-1:])]
     for step in fresh:
+        doubtful = step.shot and step.entry.body.chance < _FAIRLY_SURE
         # Players can see a plain shot for themselves, but a pass, the bell or a foul is news.
-        if chatty or not isinstance(step.move, Shot) or step.move.foul:
-            doubtful = step.shot and step.entry.body.chance < _FAIRLY_SURE
+        plain = isinstance(step.move, Shot) and not step.move.foul
+        if family and plain and not doubtful and (cheered := cheer(game, step)):
+            parts.append(cheered)
+        elif (chatty and not (family and _is_uneventful(step))) or not plain:
             parts.append(f"Probably {describe(step).lower()}" if doubtful else describe(step))
         parts += consequences(step.move, step.before, step.after)
     last = game.steps[-1]
-    if not isinstance(last.move, Start):
+    if family:
+        parts.append(family_turn(game))
+    elif not isinstance(last.move, Start):
         parts.append(turn_text(game.game, last.move))
     if game.game.result:
         return " ".join([*dict.fromkeys(parts), *_standings(game, match)])
-    counts = game.game.rules is Rules.TOURNAMENT and not game.game.finished and not match.settings.hide_score
+    counts = not family and not game.game.finished and not match.settings.hide_score
     new_round = last.after.round != last.before.round
     swing = last.after.position.potted != last.before.position.potted
     if counts and (new_round or (chatty and swing)):
@@ -105,17 +115,20 @@ def _play(old: tuple[Step, ...], game: GameRecord, match: MatchRecord) -> str:
     return " ".join(parts)
 
 
+def _is_uneventful(step: Step) -> bool:
+    """No child wants to hear that a shot has missed."""
+    before, after = step.before.position, step.after.position
+    return before.potted == after.potted and before.squops == after.squops
+
+
 def _standings(game: GameRecord, record: MatchRecord) -> list[str]:
-    parts = ["That is provisional, until the question is answered."] if game.provisional else []
-    match = record.match
-    if len(match.games) > 1:
-        scores = ", ".join(f"{name} {points_text(points)}" for name, points in match.points().items())
-        parts.append(f"{'Match over' if match.is_over else 'The match stands'}: {scores}.")
-    return parts
+    until = "you confirm it" if game.guesses else "the question is answered"
+    parts = [f"That is provisional, until {until}."] if game.provisional else []
+    return [*parts, match_text(record)] if len(record.match.games) > 1 or record.match.is_over else parts
 
 
 def _spoken(text: str) -> str:
     """Voices stumble over fractions, stars and dashes."""
-    text = re.sub(r"(?<=[\d½⅓⅔¼¾*])–", " to ", text)
+    text = re.sub(r"(?<=[\d½⅓⅔¼¾⅙⅚⅛⅜⅝⅞*])–", " to ", text)
     text = re.sub(r"(?<=[\d½⅓⅔¼¾])\*", "", text)
     return re.sub(r"(\d?)([½⅓⅔¼¾])", lambda found: f"{found[1] and f'{found[1]} and '}{_SPOKEN[found[2]]}", text)

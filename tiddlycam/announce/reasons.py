@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tiddlycam.record.fold import Step
-from tiddlycam.rules import Bell, End, Ending, Fate, Pass, Rules, Shot, Start
+from tiddlycam.rules import Bell, End, Ending, Fate, Pass, Rules, SetResult, Shot, Start
 
 _ENDINGS = {
     Ending.ROUNDS: "The game ends with the starter's turn in round five, and tiddlies decide the points.",
@@ -11,7 +11,7 @@ _ENDINGS = {
     Ending.TOTAL_SQUOP_UP: "When no wink is playable the game ends, and tiddlies decide the points.",
     Ending.AGREED: "A game that is stopped is scored as it stands.",
 }
-_FAMILY_ENDING = "Under family rules the colour with the most winks in the pot wins for its side."
+_FAMILY_ENDING = "Under family rules the colour with the fewest winks left to pot wins, and its partner if it has one."
 
 
 def rule_applied(step: Step) -> str:
@@ -28,6 +28,8 @@ def rule_applied(step: Step) -> str:
             reasons.append("When time is up, play goes on to the end of the starter's turn, then for five rounds.")
         case Bell() | End():
             pass
+        case SetResult():
+            return "A result that is typed in, conceded or awarded stands in place of any that the play would give."
         case _:
             reasons.append("A correction is not a shot, and earns or costs nothing.")
     if after.nominating and not before.nominating:

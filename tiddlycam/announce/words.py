@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
-
+from tiddlycam.announce.deeds import Travel, deeds, listed
 from tiddlycam.model.clock import clock_text
-from tiddlycam.record.fold import GameRecord, Step
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step
 from tiddlycam.rules import (
     Bell,
-    Colour,
     End,
     Ending,
     Fate,
@@ -18,18 +15,18 @@ from tiddlycam.rules import (
     Pass,
     Result,
     Rules,
+    SetResult,
     SetRound,
     SetTurn,
     SetWinks,
     Shot,
     Side,
     Start,
-    Wink,
     score_text,
 )
 from tiddlycam.rules.game import LAST_ROUND
+from tiddlycam.rules.scoring import points_text
 
-_NUMBERS = dict(enumerate(("no", "one", "two", "three", "four", "five", "six")))
 _ENDINGS = {
     Ending.ROUNDS: "That ends rounds.",
     Ending.POT_OUT: "Potted out.",
@@ -41,16 +38,16 @@ _ENDINGS = {
 
 def describe(step: Step) -> str:
     move = step.shot or step.move
-    return describe_move(move, step.before, step.after) if move else "This line cannot be read."
+    return describe_move(move, step.before, step.after, _travel(step)) if move else "This line cannot be read."
 
 
-def describe_move(move: Move, before: Game, after: Game) -> str:
+def describe_move(move: Move, before: Game, after: Game, travel: Travel | None = None) -> str:
     match move:
         case Start():
             return f"{move.starter.title()} starts."
         case Shot():
-            manner = " in a foul shot" if move.colour is before.turn else " out of turn"
-            return f"{_player(move)} {_listed(_deeds(move, before, after))}{manner if move.foul else ''}."
+            manner = ", which is a foul" if move.colour is before.turn else ", out of turn"
+            return f"{_player(move)} {deeds(move, before, after, travel or {})}{manner if move.foul else ''}."
         case Pass():
             return f"{_player(move)} passes."
         case Bell():
@@ -63,6 +60,8 @@ def describe_move(move: Move, before: Game, after: Game) -> str:
             return f"It is round {move.round}."
         case End():
             return "The players stop here."
+        case SetResult():
+            return "The players give the result."
 
 
 def consequences(move: Move | None, before: Game, after: Game) -> list[str]:
@@ -90,8 +89,9 @@ def consequences(move: Move | None, before: Game, after: Game) -> list[str]:
 def turn_text(game: Game, last: Move | None = None) -> str:
     """Whose turn it is, or the result. `last` is the move before, which may have earned an extra shot."""
     if game.turn is None:
-        return result_text(game.result) if game.result else ""
-    again = isinstance(last, Shot) and last.colour is game.turn and last.winks(Fate.POT)
+        told = isinstance(last, Bell | SetRound | End | SetResult)  # the move itself has said how the game ended
+        return (verdict_text if told else result_text)(game.result) if game.result else ""
+    again = isinstance(last, Shot) and last.colour is game.turn
     text = f"{game.turn.title()} {'again' if again else 'to play'}"
     if game.nominating:
         return f"{text}, as {game.nominated}." if game.nominated else f"{text}, and nominates a colour."
@@ -108,22 +108,44 @@ def side_text(side: Side) -> str:
 
 
 def result_text(result: Result) -> str:
-    ending = _ENDINGS[result.ended]
+    return f"{_ENDINGS[result.ended]} {verdict_text(result)}"
+
+
+def verdict_text(result: Result) -> str:
     if result.winner is None:
-        return f"{ending} A draw{f', {result}' if result.points else ''}."
+        return f"A draw{f', {result}' if result.points else ''}."
     if result.points is None:
-        return f"{ending} {side_text(result.winner)} win."
+        return f"{str(result).capitalize()}."
     score = score_text(*sorted(result.points, reverse=True), starred=result.starred)
-    return f"{ending} {side_text(result.winner)} win {score}."
+    return f"{side_text(result.winner)} win {score}."
+
+
+def match_score(record: MatchRecord) -> str:
+    """The teams' totals, best first, with handicaps."""
+    points = record.match.points()
+    last = [game for game in record.games if game.game.result][-1]
+    players = {last.lineup[team[0]] for team in last.game.variant.teams}
+    return "–".join(map(points_text, sorted((points[name] for name in players), reverse=True)))
+
+
+def match_text(record: MatchRecord) -> str:
+    match = record.match
+    handicapped = ", with handicaps" if match.points() != match.points(raw=True) else ""
+    if record.winners:
+        return f"The match goes to {listed(record.winners)}, {match_score(record)}{handicapped}."
+    if match.is_over:
+        return f"The match is tied, {match_score(record)}{handicapped}. Another game will play it off."
+    scores = ", ".join(f"{name} {points_text(points)}" for name, points in match.points().items())
+    return f"The match stands{handicapped and ' with handicaps'}: {scores}."
 
 
 def tiddlies_text(game: Game) -> str:
     return f"Tiddlies {', '.join(str(count) for count in game.tiddlies.values())}."
 
 
-def move_commentary(move: Move, before: Game, after: Game, left: float | None = None) -> str:
+def move_commentary(move: Move, before: Game, after: Game, left: float | None = None, travel: Travel | None = None) -> str:
     """The whole line for one move. `left` is the time on the clock, if there is one."""
-    parts = [describe_move(move, before, after), *consequences(move, before, after)]
+    parts = [describe_move(move, before, after, travel), *consequences(move, before, after)]
     if not isinstance(move, Start):
         parts.append(turn_text(after, move))
     if isinstance(move, Shot):
@@ -136,47 +158,16 @@ def move_commentary(move: Move, before: Game, after: Game, left: float | None = 
 
 def commentary(record: GameRecord, step: Step) -> str:
     move = step.shot or step.move
-    return move_commentary(move, step.before, step.after, record.clock.left(step.at)) if move else describe(step)
+    if move is None:
+        return describe(step)
+    return move_commentary(move, step.before, step.after, record.clock.left(step.at), _travel(step))
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{_NUMBERS.get(count, count)} {thing}{'' if count == 1 else 's'}"
+def _travel(step: Step) -> Travel:
+    """A move that was typed in has the places of the one before."""
+    known = step.came_from if step.places is not step.came_from else {}
+    return {wink: (start, step.places[wink]) for wink, start in known.items() if wink in step.places}
 
 
 def _player(move: Shot | Pass) -> str:
     return f"{move.colour.title()}, as {move.nominated}," if move.nominated else move.colour.title()
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
-
-
-def _winks(winks: Iterable[Wink]) -> str:
-    counts = Counter(wink.colour for wink in winks)
-    return _listed(
-        [colour if counts[colour] == 1 else counted(counts[colour], colour) for colour in Colour if counts[colour]]
-    )
-
-
-def _deeds(shot: Shot, before: Game, after: Game) -> list[str]:
-    played = shot.changes[0]
-    was, now = before.position, after.position
-    potted, off = shot.winks(Fate.POT), shot.winks(Fate.OFF)
-    squopped = (now.squopped - was.squopped | now.under(played.wink) - was.under(played.wink)) - {played.wink}
-    freed = frozenset() if after.finished else was.squopped - now.squopped - {*potted, *off}
-    deeds = []
-    if potted:
-        deeds.append("pots" if potted == (played.wink,) else f"pots {_winks(potted)}")
-    if off:
-        deeds.append("goes off" if off == (played.wink,) else f"sends {_winks(off)} off")
-    if squopped:
-        deeds.append(f"squops {_winks(squopped)}")
-    if above := [upper for upper, lower in now.squops if lower == played.wink]:
-        deeds.append(f"goes under {_winks(above)}")
-    if freed:
-        deeds.append(f"frees {_winks(freed)}")
-    if deeds:
-        return deeds
-    if played.wink not in was.field:
-        return ["brings in" if played.wink in now.field else "stays behind the baseline"]
-    return ["moves the pile" if played.on else "plays"]

@@ -16,7 +16,7 @@ class Commentator:
         for note in record.notes:
             if note not in self._notes:
                 self._notes.add(note)
-                _say(note.at, note.text)
+                _say(*((note.until, "The table is in view again.") if note.until else (note.at, note.text)))
         for slot in self._moves.keys() - {step.slot for game in record.games for step in game.steps}:
             _say(self._moves.pop(slot)[1], "Correction: the call made at this time is withdrawn.")
         for game in record.games:

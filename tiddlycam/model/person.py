@@ -19,6 +19,7 @@ class Person:
     name: str
     handicap: float | None = None  # offered when the name is typed; each game keeps the one that it was played with
     same_as: str | None = None  # the id of the person that this one was merged into
+    listed: bool = False  # put on the roster by hand, and so shown before they have played
 
 
 def name_key(name: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
+from tiddlycam.model.person import first_id
 from tiddlycam.record.fold import GameRecord, MatchRecord
 from tiddlycam.record.statistics import Figures, game_figures
 from tiddlycam.rules import Colour, Ending, Rules, Side
@@ -13,10 +14,11 @@ from tiddlycam.rules.scoring import points_text
 
 @dataclass(frozen=True)
 class GameCard:
-    number: int
+    number: int  # as the players count
     rules: Rules
     lineup: dict[Colour, str]
-    named: tuple[str, ...]  # the players who gave a name
+    people: dict[str, str]  # the id of each player who gave a name
+    teams: tuple[tuple[Colour, ...], ...]
     tiddlies: dict[Colour, int]
     shots: int
     figures: dict[str, Figures]
@@ -25,6 +27,16 @@ class GameCard:
     ended: Ending | None = None
     winner: Side | None = None
     points: tuple[float, float] | None = None  # blue-red's, then green-yellow's
+    winners: tuple[Colour, ...] = ()
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return tuple(self.people)
+
+    @property
+    def sides(self) -> tuple[tuple[str, ...], ...]:
+        """The players of each team."""
+        return tuple(dict.fromkeys(tuple(dict.fromkeys(self.lineup[colour] for colour in team)) for team in self.teams))
 
     def team(self, side: Side) -> str:
         return " & ".join(dict.fromkeys(self.lineup[colour] for colour in side.colours))
@@ -37,6 +49,8 @@ class MatchCard:
     games: tuple[GameCard, ...] = ()
     totals: tuple[tuple[str, str], ...] = ()  # each player and their points as they are written, with handicaps
     trouble: str | None = None  # why the match cannot be opened
+    handicapped: bool = False  # whether handicaps have moved any points
+    winners: tuple[str, ...] = ()  # once the match is decided
 
     @property
     def number(self) -> int:
@@ -49,27 +63,31 @@ class MatchCard:
 
     @property
     def title(self) -> str:
-        return " v ".join(self.games[0].team(side) for side in Side) if self.games else f"Match {self.number}"
+        return " v ".join(map(" & ".join, self.games[0].sides)) if self.games else f"Match {self.number}"
 
 
 def match_card(match: str, began: datetime, record: MatchRecord) -> MatchCard:
     totals = tuple((player, points_text(points)) for player, points in record.match.points().items())
-    return MatchCard(match, began, tuple(map(game_card, record.games)), totals)
+    games, handicapped = tuple(map(game_card, record.games)), record.match.points() != record.match.points(raw=True)
+    return MatchCard(match, began, games, totals, handicapped=handicapped, winners=record.winners)
 
 
 def game_card(record: GameRecord) -> GameCard:
     lineup, result = record.settings.lineup, record.game.result
+    names, people = record.settings.names.values(), record.settings.people
     return GameCard(
-        number=record.number,
+        number=record.ordinal,
         rules=record.game.rules,
         lineup=lineup,
-        named=tuple(name for name in dict.fromkeys(lineup.values()) if name in record.settings.names.values()),
+        people={name: people.get(name) or first_id(name) for name in record.lineup.values() if name in names},
+        teams=record.game.variant.teams,
         tiddlies=record.game.tiddlies,
-        shots=sum(step.shot is not None for step in record.steps),
+        shots=len(record.shots),
         figures=game_figures(record),
         provisional=record.provisional,
         score=str(result) if result else None,
         ended=result.ended if result else None,
         winner=result.winner if result else None,
         points=(float(result.points[0]), float(result.points[1])) if result and result.points else None,
+        winners=result.winners if result else (),
     )

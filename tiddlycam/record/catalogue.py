@@ -1,7 +1,8 @@
 """Every match's score card, and what they add up to.
 
 Folding a thousand logs takes seconds, so the cards are kept in a file beside them. It is never the truth: a card is
-used only while its log has the size and time that it had, and the file can be deleted at any moment.
+used only while its log has the size and time that it had and its players are who they were, and the file can be
+deleted at any moment.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -20,13 +21,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from tiddlycam import __version__
 from tiddlycam.model.errors import Refusal
+from tiddlycam.model.person import Person, first_id, name_key
 from tiddlycam.record.cards import MatchCard, match_card
 from tiddlycam.record.drafts import drafted
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import FILE
-from tiddlycam.record.statistics import Figures
-from tiddlycam.rules import Side
+from tiddlycam.record.roster import read_roster
+from tiddlycam.record.statistics import Figures, total
 
 CACHE = "catalogue.json"
 _COARSEST_TIME = 2.0  # seconds, on a FAT memory stick: a log newer than this could change again unnoticed
@@ -38,10 +40,11 @@ _Kept = dict[str, tuple[int, int, MatchCard]]  # by id: the log's size and time,
 class _Cache:
     version: str
     matches: _Kept
+    people: dict[str, Person]  # the roster by which the cards were written
 
 
 _CACHE = TypeAdapter(_Cache)
-_in_memory: dict[Path, _Kept] = {}  # by home; all that a read-only one has
+_in_memory: dict[Path, _Cache] = {}  # by home; all that a read-only one has
 _lock = threading.Lock()
 
 
@@ -54,33 +57,43 @@ class Career:
 def catalogue(library: Library, player: str | None = None, day: date | None = None) -> list[MatchCard]:
     """Newest first. A match that cannot be opened is listed with its `trouble`."""
     with _lock:
-        cards = _cards(library)
+        return chosen(reversed(_cards(library)), player, day)
+
+
+def chosen(cards: Iterable[MatchCard], player: str | None, day: date | None) -> list[MatchCard]:
     return [
         card
-        for card in reversed(cards)
-        if (player is None or player.casefold() in map(str.casefold, card.players))
+        for card in cards
+        if (not player or name_key(player) in map(name_key, card.players))
         and (day is None or (card.began and card.began.date() == day))
     ]
 
 
-def careers(cards: Iterable[MatchCard]) -> dict[str, Career]:
+def people_in(cards: Iterable[MatchCard]) -> dict[str, str]:
+    """Each named player's name, by id. Where old matches spell it in several ways, as the last of `cards` does."""
+    return {identity: name for card in cards for game in card.games for name, identity in game.people.items()}
+
+
+def careers(cards: Sequence[MatchCard]) -> dict[str, Career]:
     """By name, in alphabetical order. Players who gave no name are left out, since they may be anybody."""
-    totals: dict[str, Figures] = defaultdict(Figures)
-    against: dict[str, dict[str, Figures]] = defaultdict(lambda: defaultdict(Figures))
+    names = people_in(cards)
+    played: dict[str, list[Figures]] = defaultdict(list)
+    against: dict[str, dict[str, list[Figures]]] = defaultdict(lambda: defaultdict(list))
     for game in (game for card in cards for game in card.games):
-        sides = {side: {game.lineup[colour] for colour in side.colours}.intersection(game.named) for side in Side}
-        for side, players in sides.items():
-            for player in players:
-                totals[player] += game.figures[player]
-                for opponent in sides[side.opponents]:
-                    against[player][opponent] += game.figures[player]
+        sides = game.sides
+        for player, identity in game.people.items():
+            played[names[identity]].append(game.figures[player])
+            for opponent in {each for side in sides if player not in side for each in side} & game.people.keys():
+                against[names[identity]][names[game.people[opponent]]].append(game.figures[player])
     return {
-        name: Career(totals[name], dict(sorted(against[name].items()))) for name in sorted(totals, key=str.casefold)
+        name: Career(total(played[name]), {other: total(each) for other, each in sorted(against[name].items())})
+        for name in sorted(played, key=str.casefold)
     }
 
 
 def _cards(library: Library) -> list[MatchCard]:
-    known = _in_memory.get(library.root) or _read(library.root / CACHE)
+    old, people = _in_memory.get(library.root) or _read(library.root / CACHE), read_roster(library.root).people
+    known = _still_named(old, people)
     kept: _Kept = {}
     cards = []
     for match in library.ids():
@@ -93,19 +106,27 @@ def _cards(library: Library) -> list[MatchCard]:
         if not card.trouble and abs(time.time() - status.st_mtime) > _COARSEST_TIME:
             kept[match] = (*stamp, card)
         cards.append(card)
-    _in_memory[library.root] = kept
-    if kept != known:
+    new = _in_memory[library.root] = _Cache(__version__, kept, people)
+    if new != old:
         with suppress(Refusal), drafted(library.root / CACHE) as draft:
-            draft.write_bytes(_CACHE.dump_json(_Cache(__version__, kept), exclude_defaults=True))
+            draft.write_bytes(_CACHE.dump_json(new, exclude_defaults=True))
     return cards
 
 
-def _read(path: Path) -> _Kept:
-    try:
-        cache = _CACHE.validate_json(path.read_bytes())
-    except (OSError, ValidationError):
-        return {}
-    return cache.matches if cache.version == __version__ else {}
+def _still_named(cache: _Cache, people: dict[str, Person]) -> _Kept:
+    """Without the cards of anybody who has been renamed, merged or separated since."""
+    if cache.people == people:
+        return cache.matches
+    then, now = ({(each.id, each.name, each.same_as) for each in roster.values()} for roster in (cache.people, people))
+    changed = {each for identity, name, same_as in then ^ now for each in (identity, first_id(name), same_as)}
+    return {match: kept for match, kept in cache.matches.items() if changed.isdisjoint(people_in([kept[2]]))}
+
+
+def _read(path: Path) -> _Cache:
+    with suppress(OSError, ValidationError):
+        if (cache := _CACHE.validate_json(path.read_bytes())).version == __version__:
+            return cache
+    return _Cache(__version__, {}, {})
 
 
 def _card(library: Library, match: str) -> MatchCard:

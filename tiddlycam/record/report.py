@@ -19,7 +19,9 @@ def match_report(record: MatchRecord) -> Json:
             "points": {name: float(points) for name, points in match.points().items()},
             "raw_points": {name: float(points) for name, points in match.points(raw=True).items()},
             "over": match.is_over,
+            "winners": list(record.winners),
         },
+        "notes": [] if record.games else [_note(note) for note in record.notes],
     }
 
 
@@ -42,7 +44,7 @@ def transcript_report(transcripts: list[Transcript]) -> Json:
 def _game(record: GameRecord) -> Json:
     return {
         "starter": record.game.starter,
-        "players": record.settings.lineup,
+        "players": record.lineup,
         "shots": [
             {
                 "t": round(step.at, 2),
@@ -87,6 +89,7 @@ def _result(result: Result | None, *, provisional: bool) -> Json | None:
         "ended": result.ended,
         "points": result.points and {side: float(result.points_of(side)) for side in Side},
         "winner": result.winner,
+        "winners": list(result.winners),
         "text": str(result),
         "provisional": provisional,
     }

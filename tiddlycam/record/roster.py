@@ -56,8 +56,8 @@ class Roster:
             return self._merged(self.people[identity])
         return Person(secrets.token_hex(6) if first_id(name) in self.people else first_id(name), name)
 
-    def put(self, person: Person) -> None:
-        self.people[person.id] = person
+    def put(self, *people: Person) -> None:
+        self.people |= {person.id: person for person in people}
         self.__post_init__()
 
     def change(self, person: Person, name: str, handicap: float | None) -> None:
@@ -67,11 +67,7 @@ class Roster:
             if self._merged(other).id != person.id:
                 raise Refusal(f"There is already a player called {other.name}. Merge the two, or add an initial.")
             self.put(replace(other, name=person.name))  # the two spellings of one person change places
-        self.put(Person(person.id, name, handicap))
-
-    def merge(self, person: Person, into: Person) -> None:
-        self.put(into)
-        self.put(replace(person, same_as=into.id))
+        self.put(replace(person, name=name, handicap=handicap))
 
     def _merged(self, person: Person) -> Person:
         for _ in self.people:  # not `while`: a file edited by hand may hold a ring

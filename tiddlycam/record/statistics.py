@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import pairwise
+from operator import attrgetter
 
-from tiddlycam.model.entries import Kind
 from tiddlycam.record.fold import GameRecord, Step
-from tiddlycam.rules import Fate, Pass, Result, Side
+from tiddlycam.rules import Colour, Fate, Pass, Result
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Figures:
     seconds: float = 0.0  # on the running clock, since the shot or pass before
 
     def __add__(self, other: Figures) -> Figures:
-        return Figures(*(getattr(self, name) + getattr(other, name) for name in _TOTALS))
+        return total((self, other))
 
     @property
     def games(self) -> int:
@@ -48,15 +49,20 @@ class Figures:
 _TOTALS = tuple(each.name for each in fields(Figures))
 
 
+def total(figures: Iterable[Figures]) -> Figures:
+    return Figures(*map(sum, zip(*map(attrgetter(*_TOTALS), figures), strict=True)))
+
+
 def game_figures(record: GameRecord) -> dict[str, Figures]:
     """By player, in the order of their colours."""
-    lineup = record.settings.lineup
+    lineup = record.lineup
+    teams = record.game.variant.teams
     totals = defaultdict(Figures, dict.fromkeys(lineup.values(), Figures()))
     for step in record.steps:
         if shot := step.shot:
-            side = shot.colour.side
-            caught = [w for w in step.after.position.squopped - step.before.position.squopped if w.colour.side != side]
-            pots = sum(wink.colour.side is side for wink in shot.winks(Fate.POT))
+            team = next(team for team in teams if shot.colour in team)
+            caught = [w for w in step.after.position.squopped - step.before.position.squopped if w.colour not in team]
+            pots = sum(wink.colour in team for wink in shot.winks(Fate.POT))
             totals[lineup[shot.colour]] += Figures(
                 shots=1, pots=pots, squops_made=len(caught), sent_off=len(shot.winks(Fate.OFF))
             )
@@ -67,22 +73,23 @@ def game_figures(record: GameRecord) -> dict[str, Figures]:
             seconds = record.clock.elapsed(step.at) - record.clock.elapsed(earlier.at)
             totals[lineup[step.shot.colour]] += Figures(timed_shots=1, seconds=seconds)
     if result := record.game.result:
-        for side in Side:
-            for player in {lineup[colour] for colour in side.colours}:
-                totals[player] += _outcome(result, side)
+        for player in totals:
+            own = [colour for colour, name in lineup.items() if name == player]
+            totals[player] += _outcome(result, max(own, key=result.points_for))
     return dict(totals)
 
 
 def _timed(step: Step) -> bool:
     """The camera saw when it happened. A pass is invisible, and a shot that somebody typed in has a made-up time."""
-    return step.shot is not None and step.history[0].kind is Kind.CALL
+    return step.shot is not None and step.called
 
 
-def _outcome(result: Result, side: Side) -> Figures:
+def _outcome(result: Result, colour: Colour) -> Figures:
+    drawn = result.winner is None and (not result.first or colour in result.first)
     return Figures(
-        won=int(result.winner is side),
-        drawn=int(result.winner is None),
-        lost=int(result.winner is side.opponents),
+        won=int(colour in result.winners),
+        drawn=int(drawn),
+        lost=int(colour not in result.winners and not drawn),
         scored_games=int(result.points is not None),
-        points=float(result.points_of(side)) if result.points else 0.0,
+        points=float(result.points_for(colour)) if result.points else 0.0,
     )

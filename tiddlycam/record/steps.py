@@ -29,6 +29,7 @@ class Step:
     before: Game
     after: Game
     places: dict[str, Point]  # where the winks on the mat lie afterwards
+    came_from: dict[str, Point]  # and where they lay before
     misfit: str | None = None  # why the move does not fit
 
     @property
@@ -104,11 +105,11 @@ def _set_out(start: Played) -> SetOut | None:
 
 
 def _step(slot: Slot, entry: Entry[Played], previous: Step | None, opening: Game) -> Step:
-    seen = (each.places for each in (entry.body, *_versions(slot)) if each.places)
-    places = next(seen, previous.places if previous else {})
+    came_from = previous.places if previous else {}
+    places = next((each.places for each in (entry.body, *_versions(slot)) if each.places), came_from)
     move, misfit = _read(entry.body.line)
     before = previous.after if previous else opening
-    step = Step(slot.seq, entry, slot.versions, move, (), before, before, places, misfit)
+    step = Step(slot.seq, entry, slot.versions, move, (), before, before, places, came_from, misfit)
     if move is None or (isinstance(move, Start) and not previous):
         return step
     for attempt in _attempts(move, before):

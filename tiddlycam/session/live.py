@@ -298,6 +298,7 @@ class LiveTable:
             lining_up=watcher.lining_up(self.now()) and not blind,
             troubles=tuple(filter(None, troubles)),
             lost=lost,
+            set_out=scorer.set_out,
             has_camera=self._had_picture or not blind,
             blind=blind,
             previous=self._closed.record if self._closed else None,

@@ -73,6 +73,12 @@ class Scorer:
         return hypothesis.board.places if hypothesis else {}
 
     @property
+    def set_out(self) -> dict[Colour, int] | None:
+        """The colours on the table, in the order of play, and their numbers of winks; None until it has been seen."""
+        hypothesis = self._referee.best
+        return set_out_of(hypothesis.game) if hypothesis and self._table else None
+
+    @property
     def put_back(self) -> dict[str, Point]:
         hypothesis = self._referee.best
         return {str(wink): mm for wink, mm in hypothesis.put_back.items()} if hypothesis else {}
@@ -129,8 +135,7 @@ class Scorer:
             return
         if command == Undo() and is_past_undoing(self.record, self.phase):
             raise Refusal("That game is over, and the winks are set out. Correct it under Matches.")
-        before, settings, hypothesis = self._game, self.record.settings, self._referee.best
-        table = AtTable(set_out_of(hypothesis.game) if hypothesis and self._table else None, self.nominated)
+        before, settings, table = self._game, self.record.settings, AtTable(self.set_out, self.nominated)
         with self.log.together():
             ruling = rule(self.log, command.ruling if isinstance(command, RuleByPhotograph) else command, seen, t, table)
             if ruling and isinstance(command, RuleByPhotograph):
@@ -173,7 +178,7 @@ class Scorer:
         self._unring(t)
         game = self._game
         if game is None:
-            set_out = set_out_of(hypothesis.game) if hypothesis else None
+            set_out = self.set_out
             if hypothesis and not before and settings.opening(None, set_out) == record.settings.opening(None, set_out):
                 self._referee.keep_time(record.settings.clock)
             else:

@@ -39,6 +39,7 @@ class Status:
     lining_up: bool = False
     troubles: tuple[str, ...] = ()  # sentences about the camera, the mat or the disk
     lost: str | None = None  # why the referee cannot see the table that it was watching; it makes no calls meanwhile
+    set_out: dict[Colour, int] | None = None  # the colours that the camera sees, in order, and their numbers
     searching: bool = False  # for the mat, because somebody asked
     search_failed: str | None = None
     has_camera: bool = True  # False until one that is missing has given a picture

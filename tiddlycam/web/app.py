@@ -28,12 +28,12 @@ from tiddlycam.web.guard import Guard, refusal
 from tiddlycam.web.jobs import Jobs
 from tiddlycam.web.key import lasting_key
 from tiddlycam.web.routes import appliance as appliance_routes
-from tiddlycam.web.routes import exports, jobs, matches, pages, uploads
+from tiddlycam.web.routes import exports, jobs, matches, pages, people, uploads
 from tiddlycam.web.routes import live as live_routes
 from tiddlycam.web.site import LiveTable, Scorer, Site
 from tiddlycam.web.videos import Videos
 
-ROUTERS = [each.router for each in (pages, live_routes, matches, exports, uploads, jobs, appliance_routes)]
+ROUTERS = [each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes)]
 
 
 def create_app(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import fields as fields_of
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, TypeVar, get_args
 
@@ -16,6 +18,8 @@ from tiddlycam.model.errors import Refusal
 
 LARGEST_BODY = 16_384
 _BIGGEST_NUMBER = 10**12  # well inside SQLite's integers
+
+_ENVELOPE = ("do", "seen")
 
 T = TypeVar("T")
 
@@ -51,7 +55,7 @@ def read_choice(choices: Mapping[str, type[T]], fields: dict[str, Any]) -> T:
     name = fields.get("do")
     if not isinstance(name, str) or name not in choices:
         raise Refusal(f'"do" must be one of {", ".join(choices)}.')
-    return read(choices[name], fields)
+    return read(choices[name], {key: value for key, value in fields.items() if key not in _ENVELOPE})
 
 
 def read(kind: type[T], fields: dict[str, Any]) -> T:
@@ -59,11 +63,22 @@ def read(kind: type[T], fields: dict[str, Any]) -> T:
         value: T = _adapter(kind).validate_json(json.dumps(fields), strict=True)  # type: ignore[arg-type]
     except ValidationError as fault:
         raise Refusal(complaint(fault.errors()[0])) from None
+    _check_known(value, fields)
     return value
 
 
 def complaint(error: Mapping[str, Any]) -> str:
     return f"{'.'.join(map(str, error['loc'])) or 'The request'}: {error['msg']}."
+
+
+def _check_known(value: object, sent: object) -> None:
+    """A misspelt field would otherwise take its default without a word."""
+    if is_dataclass(value) and isinstance(sent, dict):
+        known = [each.name for each in fields_of(value)]
+        for name, each in sent.items():
+            if name not in known:
+                raise Refusal(f"There is no field {name[:40]!r} here; the fields are: {', '.join(known) or 'none'}.")
+            _check_known(getattr(value, name), each)
 
 
 @cache

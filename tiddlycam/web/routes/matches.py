@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import FileResponse, JSONResponse, Response
 
+from tiddlycam.announce.happenings import redo_text, undo_text
 from tiddlycam.model.commands import Correction
 from tiddlycam.model.errors import Refusal
-from tiddlycam.record.catalogue import careers, catalogue
-from tiddlycam.record.fold import read_match
+from tiddlycam.record.catalogue import careers, catalogue, chosen, people_in
+from tiddlycam.record.fold import MatchRecord, read_match
 from tiddlycam.record.report import Json
 from tiddlycam.session.rulings import rule
 from tiddlycam.web.bodies import COMMANDS, json_body, read_choice
@@ -30,14 +31,14 @@ def matches(
     site: TheSite, player: str | None = None, day: date | None = None, skip: Annotated[int, Query(ge=0)] = 0
 ) -> Response:
     every = catalogue(site.library)
-    found = catalogue(site.library, player, day) if player or day else every
+    found = chosen(every, player, day)
     # Each start of `live` opens a match, and one in which nothing was played is of no interest.
     found = [card for card in found if card.games or card.trouble]
     return JSONResponse(
         {
             "matches": [listed_view(card) for card in found[skip : skip + PAGE]],
             "total": len(found),
-            "players": sorted({name for card in every for name in card.players}, key=str.casefold),
+            "players": sorted(people_in(every).values(), key=str.casefold),
         }
     )
 
@@ -68,13 +69,18 @@ def command(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends
         raise Refusal('"seen" must be the head of the match as you last saw it.')
     if live := site.playing(match):
         live.submit(order, seen)
-        return {"head": live.status.record.head}
+        return _outcome(live.status.match, live.status.record)
     site.check_at_rest(match)
     with site.open(match) as log:
         if not isinstance(order, Correction):
             raise Refusal("That can only be done to the match in play.")
         rule(log, order, seen)
-        return {"head": read_match(log).head}
+        return _outcome(match, read_match(log))
+
+
+def _outcome(match: str, record: MatchRecord) -> Json:
+    """After an undo, `redo` names what was undone; and the other way round."""
+    return {"head": record.head, "match": match, "undo": undo_text(record), "redo": redo_text(record)}
 
 
 @router.get("/matches/{match}/evidence/{move}")

@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from tiddlycam.model.entries import Calibrated, Observed, Played
+from tiddlycam.model.entries import Calibrated, Kind, Observed, Played
 from tiddlycam.model.lens import Point
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import GameRecord, Step
@@ -37,6 +37,9 @@ def evidence_view(log: Log, game: GameRecord, step: Step) -> Json:
         for picture in pictures:
             table = next((e.body.table for e in reversed(tables) if e.seq < picture.observation), None)
             views.append(_picture_view(picture, table, step, earlier, asked, heights))
+    for picture in log.pictures(*(entry.seq for entry in step.history if entry.kind is Kind.RULING)):
+        view = _picture_view(picture, None, step, earlier, [], {})
+        views.append({**view, "rank": (-1, 0, -picture.id), "photograph": True})
     views.sort(key=lambda view: view["rank"])
     measures = next(
         (e.body.measures for e in reversed(step.history) if isinstance(e.body, Played) and e.body.measures), ()

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import asdict
 
-from tiddlycam.announce.words import describe
+from tiddlycam.announce.words import describe, match_score
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.entries import Kind
 from tiddlycam.model.lens import Point
+from tiddlycam.model.settings import set_out_of
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import GameRecord, MatchRecord, Question, Step
 from tiddlycam.record.report import Json
-from tiddlycam.rules import Bell, Colour, Fate, Game, Pass, Result, SetWinks, Shot, Side, Start
+from tiddlycam.rules import Bell, Colour, Fate, Game, Pass, Result, SetResult, SetWinks, Shot, Side, Start
 from tiddlycam.rules.scoring import points_text
 
 
@@ -22,7 +23,12 @@ def table_view(table: Table) -> Json:
         "lens": asdict(layout.lens),
         "mat": asdict(layout.mat),
         "pot": asdict(layout.pot),
-        "winks": {"large": winks.large, "large_mm": winks.large_mm, "small_mm": winks.small_mm},
+        "winks": {
+            "large": winks.large,
+            "large_of": {colour: winks.count(colour, "large") for colour in winks.colours},
+            "large_mm": winks.large_mm,
+            "small_mm": winks.small_mm,
+        },
     }
 
 
@@ -30,14 +36,27 @@ def places_view(places: dict[str, Point]) -> Json:
     return {name: [round(x, 1), round(y, 1)] for name, (x, y) in places.items()}
 
 
-def position_view(game: Game | None, places: dict[str, Point]) -> Json:
-    position = (game or Game.start(Colour.BLUE)).position
+def position_view(game: Game, places: dict[str, Point]) -> Json:
+    position = game.position
     return {
         "per_colour": position.per_colour,
+        "counts": set_out_of(game),
         "places": places_view(places),
         "field": sorted(map(str, position.field)),
         "potted": sorted(map(str, position.potted)),
         "squops": sorted([str(upper), str(lower)] for upper, lower in position.squops),
+    }
+
+
+def terms_view(game: Game) -> Json:
+    """What a game is played by, which may not be what the next one will be."""
+    variant = game.variant
+    return {
+        "rules": game.rules,
+        "colours": variant.colours,
+        "teams": variant.teams,
+        "to_pot": {colour: game.to_pot(colour) for colour in variant.colours},
+        "two_shots": variant.two_shots,
     }
 
 
@@ -60,13 +79,15 @@ def result_view(result: Result | None) -> Json | None:
     if result is None:
         return None
     points = result.points and {side: points_text(result.points_of(side)) + "*" * result.starred for side in Side}
-    return {"text": str(result), "ended": result.ended, "winner": result.winner, "points": points}
+    return {"text": str(result), "ended": result.ended, "winner": result.winner, "winners": result.winners, "points": points,
+        "worth": {colour: points_text(result.points_for(colour)) for colour in Colour}}
 
 
 def clock_view(clock: Clock) -> Json:
     """While it runs, the time played is `played` plus the time since `since`."""
     return {
         "limit": clock.limit,
+        "rings": clock.rings,
         "played": sum(end - start for start, end in clock.spans if math.isfinite(end)),
         "since": clock.spans[-1][0] if clock.running else None,
     }
@@ -74,12 +95,13 @@ def clock_view(clock: Clock) -> Json:
 
 def step_view(step: Step) -> Json:
     move = step.move
-    kinds = {Start: "start", Shot: "shot", Pass: "pass", Bell: "bell", SetWinks: "set"}
+    kinds = {Start: "start", Shot: "shot", Pass: "pass", Bell: "bell", SetWinks: "set", SetResult: "result"}
     changes = move.changes if isinstance(move, Shot | SetWinks) else ()
     return {
         "slot": step.slot,
         "at": round(step.at, 2),
         "kind": next((name for kind, name in kinds.items() if isinstance(move, kind)), "other"),
+        "counts": step.shot is not None,
         "colour": move.starter if isinstance(move, Start) else getattr(move, "colour", None),
         "nominated": getattr(move, "nominated", None),
         "due": step.before.turn,
@@ -109,9 +131,12 @@ def question_view(question: Question) -> Json:
 def card_view(record: GameRecord) -> Json:
     return {
         "number": record.number,
-        "lineup": record.settings.lineup,
+        "ordinal": record.ordinal,
+        "lineup": record.lineup,
+        "terms": terms_view(record.game),
         "result": result_view(record.game.result),
         "provisional": record.provisional,
+        "guesses": record.guesses,
     }
 
 
@@ -121,8 +146,10 @@ def totals_view(record: MatchRecord) -> Json:
     return {
         "points": {name: points_text(points) for name, points in match.points().items()},
         "raw": {name: points_text(points) for name, points in raw.items()} if raw != match.points() else None,
-        "leaders": [name for name, points in match.points().items() if points == max(match.points().values())],
+        "leaders": record.leaders,
         "over": match.is_over,
+        "winners": record.winners,
+        "score": match_score(record) if match.games else None,
     }
 
 

@@ -18,11 +18,15 @@ def listed_view(card: MatchCard) -> Json:
         "began": card.began and card.began.isoformat(),
         "trouble": card.trouble,
         "totals": card.totals,
+        "handicapped": card.handicapped,
+        "winners": card.winners,
         "games": [
             {
                 "number": game.number,
                 "teams": {side: game.team(side) for side in Side},
+                "sides": game.sides,
                 "lineup": game.lineup,
+                "winners": list(dict.fromkeys(game.lineup[colour] for colour in game.winners)),
                 "score": game.score,
                 "winner": game.winner,
                 "shots": game.shots,

@@ -6,15 +6,17 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from tiddlycam.announce.happenings import happening, redo_text, undo_text
 from tiddlycam.announce.reasons import rule_applied
-from tiddlycam.announce.words import consequences, turn_text
-from tiddlycam.model.entries import Body, Calibrated, Clocked, Configured, Entry, Kind, Played
+from tiddlycam.announce.words import consequences, match_text, turn_text
+from tiddlycam.model.clock import clock_text
+from tiddlycam.model.entries import Body, Calibrated, Clocked, Entry, Kind, Noted, Played, Struck
 from tiddlycam.model.lens import Point
-from tiddlycam.record.fold import FOLDED, GameRecord, MatchRecord, Step, fold
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step, read_match
 from tiddlycam.record.log import Log
 from tiddlycam.record.report import Json
 from tiddlycam.record.statistics import game_figures
-from tiddlycam.rules import Fate
+from tiddlycam.rules import Fate, Pass, Shot
 from tiddlycam.web.views.game import (
     card_view,
     position_view,
@@ -25,16 +27,17 @@ from tiddlycam.web.views.game import (
     totals_view,
 )
 from tiddlycam.web.views.listing import figures_view
+from tiddlycam.web.views.places import Overruled, drawn, overruled
 
 _SETTLING = 4.0  # the longest that winks are taken to need to come to rest, in seconds
+_TOO_CLOSE_SIGMAS = 2.0
 
 
 def review_view(log: Log, number: int | None, slot: int | None, *, in_play: bool) -> Json:
     """The game that holds the move `slot`, or else game `number`, or else the first; of a match in play, the last."""
-    entries = log.entries(*FOLDED)
-    record = fold(entries)
+    record = read_match(log)
     game = _chosen(record, number, slot, in_play=in_play)
-    by_seq = {entry.seq: entry for entry in entries}
+    by_seq = {entry.seq: entry for entry in record.entries}
     hidden = in_play and record.settings.hide_score
     return {
         "id": log.id,
@@ -43,10 +46,13 @@ def review_view(log: Log, number: int | None, slot: int | None, *, in_play: bool
         "in_play": in_play,
         "cards": [card_view(each) for each in record.games],
         "totals": totals_view(record),
-        "notes": [note.text for note in (game.notes if game else record.notes)],
+        "verdict": match_text(record) if record.match.is_over else None,
+        "undo": undo_text(record),
+        "redo": redo_text(record),
+        "notes": [_note_text(note) for note in (game.notes if game else record.notes)],
         "game": game and _game_view(game, hidden=hidden and not game.game.result),
         "tables": [{"since": entry.t, **table_view(entry.body.table)} for entry in log.entries(Calibrated)],
-        "rulings": [_ruling_view(entry, by_seq) for entry in reversed(record.rulings)],
+        "rulings": [_ruling_view(entry, by_seq, record) for entry in reversed(record.rulings)],
     }
 
 
@@ -61,13 +67,16 @@ def _game_view(game: GameRecord, *, hidden: bool) -> Json:
     return {
         **card_view(game),
         "settings": asdict(game.settings),
-        "steps": [_step_view(game, *pair, hidden=hidden) for pair in zip(game.steps, following, strict=True)],
+        "steps": [
+            _step_view(game, *each, hidden=hidden)
+            for each in zip(game.steps, following, overruled(game.steps), strict=True)
+        ],
         "questions": [question_view(question) for question in game.questions],
         "figures": [figures_view(name, figures) for name, figures in game_figures(game).items()],
     }
 
 
-def _step_view(game: GameRecord, step: Step, following: Step | None, *, hidden: bool) -> Json:
+def _step_view(game: GameRecord, step: Step, following: Step | None, moved: Overruled, *, hidden: bool) -> Json:
     first = step.history[0]
     settled = min(
         first.t if first.kind is Kind.CALL else step.at,
@@ -82,8 +91,9 @@ def _step_view(game: GameRecord, step: Step, following: Step | None, *, hidden: 
             [*consequences(step.shot or step.move, step.before, step.after), turn_text(step.after, step.move)]
         ),
         "rule": rule_applied(step),
+        "doubt": _doubt(game, step),
         "state": state_view(step.after, hidden=hidden),
-        "position": position_view(step.after, _put_back(step, following) | step.places),
+        "position": position_view(step.after, _put_back(step, following) | drawn(step.places, moved)),
         "versions": [
             {
                 "line": entry.body.line if isinstance(entry.body, Played) else None,
@@ -95,13 +105,36 @@ def _step_view(game: GameRecord, step: Step, following: Step | None, *, hidden: 
     }
 
 
+def _doubt(game: GameRecord, step: Step) -> str:
+    """What is in question, should the call be less than sure."""
+    if asked := [question.entry.body.text for question in game.questions if question.entry.body.slot == step.slot]:
+        return asked[-1]
+    if not isinstance(step.move, Shot):
+        return "Was that a pass, or a shot that was not seen?" if isinstance(step.move, Pass) else "Did this happen here?"
+    for measure in step.entry.body.measures:
+        if abs(measure.gap_mm) < _TOO_CLOSE_SIGMAS * measure.sigma_mm:
+            return f"Is {measure.upper} on {measure.lower}?"
+    if gone := step.move.winks(Fate.POT) + step.move.winks(Fate.OFF):
+        return f"Did {gone[0]} go in the pot, or off the mat?"
+    if (played := step.move.changes[0]).on:
+        return f"Does {played.wink} lie on {' and '.join(sorted(map(str, played.on)))}, and on nothing else?"
+    return f"Was this a shot, and was {played.wink} the wink played?"
+
+
+def _note_text(note: Noted) -> str:
+    if note.kind != "lost":
+        return note.text
+    until = f" to {clock_text(note.until)}" if note.until else ""
+    return f"No calls from {clock_text(max(note.at, 0))}{until}. {note.text}"
+
+
 def _put_back(step: Step, following: Step | None) -> dict[str, Point]:
     """A wink that went off is called before anybody has put it back, so only the next move knows its place."""
     off = {str(wink) for wink in step.shot.winks(Fate.OFF)} if step.shot else set()
     return {name: mm for name, mm in following.places.items() if name in off} if following else {}
 
 
-def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]]) -> Json:
+def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]], record: MatchRecord) -> Json:
     old = by_seq.get(entry.supersedes or 0)
     was = old.body if old and isinstance(old.body, Played) else None
     match entry.body:
@@ -112,14 +145,14 @@ def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]]) -> Json:
                 text = f"Changed “{was.line}” to “{line}”"
             else:
                 text = f"Confirmed “{line}”" if was.at == at else "Moved the bell"
-        case Configured(game=game):
-            text = "Changed the players or the rules"
         case Clocked(game=game, running=running):
             text = "Started the clock" if running else "Stopped the clock"
-        case _:
+        case Struck():
             return {
                 "seq": entry.seq,
                 "game": was and was.game,
                 "text": f"Deleted “{was.line}”" if was else "Made a ruling",
             }
+        case body:
+            game, text = getattr(body, "game", 0), happening(entry, record).capitalize()
     return {"seq": entry.seq, "game": game, "text": text}

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from tiddlycam.announce.announcer import Line
-from tiddlycam.announce.words import turn_text
-from tiddlycam.model.clock import Clock
-from tiddlycam.record.fold import GameRecord
+from tiddlycam.announce.happenings import redo_text, undo_text
+from tiddlycam.announce.words import match_text, turn_text
+from tiddlycam.record.fold import GameRecord, MatchRecord, Question, as_played
 from tiddlycam.record.report import Json
-from tiddlycam.rules import Colour
+from tiddlycam.rules import Colour, Pass
 from tiddlycam.session.rulings import game_number
-from tiddlycam.session.status import Phase, Status
+from tiddlycam.session.status import Phase, Status, is_past_undoing
 from tiddlycam.web.views.game import (
     card_view,
     clock_view,
@@ -22,47 +22,87 @@ from tiddlycam.web.views.game import (
     state_view,
     step_view,
     table_view,
+    terms_view,
     totals_view,
 )
+from tiddlycam.web.views.places import drawn, overruled
 
 _RECENT_MOVES = 6
 _RECENT_NOTES = 3
+_FRESH_MOVES = 3  # a question is put forward until this many more have been made
 
 
 def scoreboard_view(status: Status, lines: Sequence[Line]) -> Json:
     record = status.record
-    game = record.games[-1] if record.games and status.phase in (Phase.PLAYING, Phase.OVER, Phase.LOOKING) else None
-    settings = game.settings if game else record.settings
+    last = record.games[-1] if record.games else None
+    game = last if status.phase in (Phase.PLAYING, Phase.OVER, Phase.LOOKING) else None
+    opening = record.settings.opening(set_out=status.set_out)
+    upcoming = as_played(record.settings, opening)
+    places = drawn(status.places, [*overruled(game.steps)][-1]) if game else status.places
     return {
         "match": status.match,
         "head": record.head,
         "phase": status.phase,
         "number": game.number if game else game_number(record),
+        "title": _title(record, game),
         "settings": asdict(record.settings),
-        "lineup": settings.lineup,
-        "next_lineup": record.settings.lineup,
-        "clock": clock_view(game.clock if game else Clock(settings.seconds)),
+        "terms": terms_view(game.game if game else opening),
+        "next_terms": terms_view(opening),
+        "lineup": game.settings.lineup if game else upcoming.lineup,
+        "next_lineup": upcoming.lineup,
+        "clock": clock_view(game.clock if game else upcoming.clock),
         "game": game and _game_view(game, status),
         "cards": [card_view(each) for each in record.games if each.game.result],
         "totals": totals_view(record),
-        "questions": [question_view(q) for each in record.games[-1:] for q in each.questions if q.open],
+        "previous": match_text(status.previous) if status.previous and status.previous.winners and not last else None,
+        "questions": [_question_view(last, each) for each in last.questions if each.open] if last else [],
+        "undo": _undo_text(status),
+        "redo": redo_text(record),
         "table": status.table and table_view(status.table),
-        "position": position_view(game.game if game else None, status.places),
+        "position": position_view(game.game if game else opening, places),
         "put_back": places_view(status.put_back),
         "lining_up": status.lining_up,
+        "has_camera": status.has_camera,
+        "blind": status.blind,
+        "lost": status.lost,
         "troubles": status.troubles,
-        "notes": [{"at": note.at, "text": note.text} for note in record.notes[-_RECENT_NOTES:]],
+        "notes": [
+            {"at": note.until or note.at, "text": "The table is in view again." if note.until else note.text}
+            for note in record.notes[-_RECENT_NOTES:]
+            if note.kind != "lost" or note.until
+        ],
         "speech": [{"id": line.id, "topic": line.topic, "text": line.text} for line in lines],
     }
 
 
+def _title(record: MatchRecord, game: GameRecord | None) -> str:
+    ordinal, length = game.ordinal if game else len(record.games) + 1, record.settings.games
+    if game is None and record.winners:
+        return "New match"
+    return "Play-off" if length and ordinal > length else f"Game {ordinal}{f' of {length}' if length else ''}"
+
+
+def _undo_text(status: Status) -> str | None:
+    if status.reopens:
+        return "the new match"
+    return None if is_past_undoing(status.record, status.phase) else undo_text(status.record)
+
+
+def _question_view(game: GameRecord, question: Question) -> Json:
+    since = sum(step.slot > question.entry.seq for step in game.steps)
+    return {**question_view(question), "fresh": since < _FRESH_MOVES}
+
+
 def _game_view(record: GameRecord, status: Status) -> Json:
     game = record.game
+    played = [step.at for step in record.steps if step.shot or isinstance(step.move, Pass)]
     return {
         **state_view(game, hidden=status.record.settings.hide_score and not game.result),
         "nominated": game.nominated or status.nominated,
         "nominees": [colour for colour in Colour if game.nominating and game.playable(colour)],
         "text": turn_text(game),
         "provisional": record.provisional,
+        "shots": len(record.shots),
+        "due_since": record.clock.elapsed(played[-1]) if played else None,
         "moves": [step_view(step) for step in record.steps[-_RECENT_MOVES:]],
     }
