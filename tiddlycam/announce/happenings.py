@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 
-from tiddlycam.model.entries import Arranged, Body, Clocked, Confirmed, Discarded, Entry, Kind, Played, Timed, Undone
+from tiddlycam.model.entries import Arranged, Body, Clocked, Confirmed, Discarded, Entry, Kind, Played, Timed
 from tiddlycam.record.fold import MatchRecord
 from tiddlycam.record.history import is_undo, to_redo, to_undo
 from tiddlycam.rules import (
@@ -35,19 +36,23 @@ _FIXED = {
 
 def undo_text(record: MatchRecord) -> str | None:
     last = to_undo(record)
-    return last and happening(last, record)
+    return last and happening(last, _by_seq(record))
 
 
 def redo_text(record: MatchRecord) -> str | None:
     undo = to_redo(record)
-    return undo and happening(undo, record)
+    return undo and happening(undo, _by_seq(record))
 
 
-def happening(entry: Entry[Body], record: MatchRecord) -> str:
+def _by_seq(record: MatchRecord) -> dict[int, Entry[Body]]:
+    return {entry.seq: entry for entry in record.entries}
+
+
+def happening(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]]) -> str:
     """Of an undo, it names what was undone."""
-    old = next((each for each in record.entries if each.seq == entry.supersedes), None)
-    if is_undo(entry) or isinstance(entry.body, Undone):
-        return happening(old, record) if old else "a ruling"
+    old = by_seq.get(entry.supersedes or 0)
+    if is_undo(entry):
+        return happening(old, by_seq) if old else "a ruling"
     match entry.body:
         case Arranged(what=what):
             return what

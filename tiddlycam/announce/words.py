@@ -143,7 +143,9 @@ def tiddlies_text(game: Game) -> str:
     return f"Tiddlies {', '.join(str(count) for count in game.tiddlies.values())}."
 
 
-def move_commentary(move: Move, before: Game, after: Game, left: float | None = None, travel: Travel | None = None) -> str:
+def move_commentary(
+    move: Move, before: Game, after: Game, left: float | None = None, travel: Travel | None = None
+) -> str:
     """The whole line for one move. `left` is the time on the clock, if there is one."""
     parts = [describe_move(move, before, after, travel), *consequences(move, before, after)]
     if not isinstance(move, Start):

@@ -16,6 +16,10 @@ def print_result(game: Game, *, provisional: bool = False) -> None:
     for name, counts in rows.items():
         print(f"{name:10}" + "".join(f"{count:8}" for count in counts))
     if game.result:
-        print(result_text(game.result), *["Provisional: it rests on an open question, or on a guess."] * provisional, end="\n\n")
+        print(
+            result_text(game.result),
+            *["Provisional: it rests on an open question, or on a guess."] * provisional,
+            end="\n\n",
+        )
     else:
         print(f"The game is not finished. As it stands: {game.standing()}.\n")

@@ -120,7 +120,9 @@ class Settings:
         )
         counts = Counter(set_out.values())
         usual = max(counts, key=lambda count: (counts[count], count))
-        return Game.start(starter if starter and starter in set_out else next(iter(set_out)), self.rules, usual, variant)
+        return Game.start(
+            starter if starter and starter in set_out else next(iter(set_out)), self.rules, usual, variant
+        )
 
     def _colours(self) -> list[Colour]:
         """Those that play, where no camera has seen which."""

@@ -46,5 +46,7 @@ def to_redo(record: MatchRecord) -> Entry[Body] | None:
 def inferred_before(game: GameRecord, step: Step) -> list[Step]:
     """The passes and changes of turn that the referee supposed only so that this shot would fit. Earliest first."""
     earlier = game.steps[: game.steps.index(step)] if isinstance(step.move, Shot) else ()
-    supposed = takewhile(lambda each: each.entry.kind is Kind.CALL and isinstance(each.move, Pass | SetTurn), earlier[::-1])
+    supposed = takewhile(
+        lambda each: each.entry.kind is Kind.CALL and isinstance(each.move, Pass | SetTurn), earlier[::-1]
+    )
     return list(supposed)[::-1]

@@ -46,7 +46,9 @@ def arrangement(record: MatchRecord, command: Configure, home: Path | None) -> A
     others = {each.number: (each.settings, carried(each.settings)) for each in record.games if each is not game}
     games = {each: now for each, (before, now) in others.items() if now != before} | {number: new}
     upcoming = replace(carried(record.settings), games=new.games) if number < current else new
-    return Arranged(number, games, None if number < current and upcoming == record.settings else upcoming, _what(was, new))
+    return Arranged(
+        number, games, None if number < current and upcoming == record.settings else upcoming, _what(was, new)
+    )
 
 
 def is_new_pairing(record: MatchRecord, command: Configure) -> bool:
@@ -56,7 +58,13 @@ def is_new_pairing(record: MatchRecord, command: Configure) -> bool:
         return False
     new = command.settings.checked()
     new = new.played_by({name: record.roster.called(name) for name in new.names.values()})
-    return not _teams(played[-1].settings) <= _teams(new)
+    old = played[-1].settings
+    # Somebody from before the roster is not on it, and may be typed in any letter case.
+    spelt = {name_key(name): name for name in _names(old)}
+    new = replace(new, names={colour: spelt.get(name_key(name), name) for colour, name in new.names.items()})
+    if old.each_for_itself or new.each_for_itself:
+        return not _names(old) <= _names(new)
+    return not _teams(old) <= _teams(new)
 
 
 def _names(settings: Settings) -> set[str]:
@@ -64,9 +72,9 @@ def _names(settings: Settings) -> set[str]:
 
 
 def _teams(settings: Settings) -> set[frozenset[str]]:
-    """Those that have a name. Between the same two players, it is no matter whether their colours are partners."""
-    named = ({name_key(settings.names[colour]) for colour in team if colour in settings.names} for team in settings.teams)
-    return {frozenset(team) for team in named if team}
+    """Those that have a name."""
+    named = (frozenset(filter(None, map(settings.names.get, team))) for team in settings.teams)
+    return set(filter(None, named))
 
 
 def _recase(home: Path, was: Settings, new: Settings) -> None:

@@ -97,7 +97,9 @@ class LiveTable:
         self._closed: _Closed | None = None
         self._had_picture = False
         self._video = VideoWriter(self._log.folder / "video")
-        self._commands: queue.SimpleQueue[tuple[Command | RuleByPhotograph, int | None, Future[None]]] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[tuple[Command | RuleByPhotograph, int | None, Future[None]]] = (
+            queue.SimpleQueue()
+        )
         self._wanted: queue.SimpleQueue[Future[Image]] = queue.SimpleQueue()
         self._view: tuple[Image, tuple[int, int]] | None = None
         self._viewed = self._pruned = self._failed = -float("inf")

@@ -137,7 +137,9 @@ class Scorer:
             raise Refusal("That game is over, and the winks are set out. Correct it under Matches.")
         before, settings, table = self._game, self.record.settings, AtTable(self.set_out, self.nominated)
         with self.log.together():
-            ruling = rule(self.log, command.ruling if isinstance(command, RuleByPhotograph) else command, seen, t, table)
+            ruling = rule(
+                self.log, command.ruling if isinstance(command, RuleByPhotograph) else command, seen, t, table
+            )
             if ruling and isinstance(command, RuleByPhotograph):
                 shown = command.photograph
                 self.log.add_picture(ruling.seq, shown.box, shown.plain, shown.marked)
@@ -217,7 +219,9 @@ class Scorer:
 def _still_lost(record: MatchRecord) -> Entry[Noted] | None:
     """The note of a loss of sight that the power or a fault cut short."""
     notes: list[Entry[Any]] = [slot.standing for slot in slots(record.entries) if slot.standing]
-    return next((e for e in notes if isinstance(e.body, Noted) and e.body.kind == "lost" and e.body.until is None), None)
+    return next(
+        (e for e in notes if isinstance(e.body, Noted) and e.body.kind == "lost" and e.body.until is None), None
+    )
 
 
 def _struck(before: GameRecord | None, now: GameRecord) -> dict[Wink, Point]:

@@ -54,7 +54,9 @@ def create_app(
     access = Access(None if keyless else lasting_key(library.root))
     table = LiveTable.of(live, announcer) if live else None
     app = FastAPI(openapi_url=None, lifespan=_warmed)
-    app.state.site = Site(library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report)
+    app.state.site = Site(
+        library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report
+    )
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))

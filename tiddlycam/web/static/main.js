@@ -35,9 +35,9 @@ function drawBar(site, name) {
 }
 
 const root = document.getElementById("page");
-adoptKey();
-addEventListener("hashchange", () => adoptKey() && location.reload());
+addEventListener("hashchange", async () => (await adoptKey()) && location.reload());
 try {
+  await adoptKey();
   const site = await get("/api/site");
   const [first, id] = location.pathname.split("/").filter(Boolean);
   const name = id ? "review" : (first ?? (site.in_play ? "scoreboard" : "matches"));

@@ -79,8 +79,14 @@ def result_view(result: Result | None) -> Json | None:
     if result is None:
         return None
     points = result.points and {side: points_text(result.points_of(side)) + "*" * result.starred for side in Side}
-    return {"text": str(result), "ended": result.ended, "winner": result.winner, "winners": result.winners, "points": points,
-        "worth": {colour: points_text(result.points_for(colour)) for colour in Colour}}
+    return {
+        "text": str(result),
+        "ended": result.ended,
+        "winner": result.winner,
+        "winners": result.winners,
+        "points": points,
+        "worth": {colour: points_text(result.points_for(colour)) for colour in Colour},
+    }
 
 
 def clock_view(clock: Clock) -> Json:

@@ -52,7 +52,7 @@ def review_view(log: Log, number: int | None, slot: int | None, *, in_play: bool
         "notes": [_note_text(note) for note in (game.notes if game else record.notes)],
         "game": game and _game_view(game, hidden=hidden and not game.game.result),
         "tables": [{"since": entry.t, **table_view(entry.body.table)} for entry in log.entries(Calibrated)],
-        "rulings": [_ruling_view(entry, by_seq, record) for entry in reversed(record.rulings)],
+        "rulings": [_ruling_view(entry, by_seq) for entry in reversed(record.rulings)],
     }
 
 
@@ -110,7 +110,9 @@ def _doubt(game: GameRecord, step: Step) -> str:
     if asked := [question.entry.body.text for question in game.questions if question.entry.body.slot == step.slot]:
         return asked[-1]
     if not isinstance(step.move, Shot):
-        return "Was that a pass, or a shot that was not seen?" if isinstance(step.move, Pass) else "Did this happen here?"
+        return (
+            "Was that a pass, or a shot that was not seen?" if isinstance(step.move, Pass) else "Did this happen here?"
+        )
     for measure in step.entry.body.measures:
         if abs(measure.gap_mm) < _TOO_CLOSE_SIGMAS * measure.sigma_mm:
             return f"Is {measure.upper} on {measure.lower}?"
@@ -134,7 +136,7 @@ def _put_back(step: Step, following: Step | None) -> dict[str, Point]:
     return {name: mm for name, mm in following.places.items() if name in off} if following else {}
 
 
-def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]], record: MatchRecord) -> Json:
+def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]]) -> Json:
     old = by_seq.get(entry.supersedes or 0)
     was = old.body if old and isinstance(old.body, Played) else None
     match entry.body:
@@ -148,11 +150,7 @@ def _ruling_view(entry: Entry[Body], by_seq: Mapping[int, Entry[Body]], record: 
         case Clocked(game=game, running=running):
             text = "Started the clock" if running else "Stopped the clock"
         case Struck():
-            return {
-                "seq": entry.seq,
-                "game": was and was.game,
-                "text": f"Deleted “{was.line}”" if was else "Made a ruling",
-            }
+            game, text = was.game if was else 0, f"Deleted “{was.line}”" if was else "Made a ruling"
         case body:
-            game, text = getattr(body, "game", 0), happening(entry, record).capitalize()
-    return {"seq": entry.seq, "game": game, "text": text}
+            game, text = getattr(body, "game", 0), happening(entry, by_seq).capitalize()
+    return {"seq": entry.seq, "game": game or None, "text": text, "what": happening(entry, by_seq)}

@@ -62,6 +62,7 @@ def scoreboard_view(status: Status, lines: Sequence[Line]) -> Json:
         "position": position_view(game.game if game else opening, places),
         "put_back": places_view(status.put_back),
         "lining_up": status.lining_up,
+        "set_out": status.set_out,
         "has_camera": status.has_camera,
         "blind": status.blind,
         "lost": status.lost,

@@ -4,7 +4,7 @@ import { address, get } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { attempt, button } from "../parts/sheet.js";
-import { counted, dayText, named, SIDES } from "../parts/winks.js";
+import { counted, dayText, named } from "../parts/winks.js";
 import { deleteMatch } from "../review/share.js";
 import { uploader } from "./upload.js";
 
@@ -99,29 +99,24 @@ function matchCard(match, site) {
     const deleting = site.may_change && button("Delete…", () => deleteMatch(match.id));
     return h("div.match-card", h("p.muted", `Match ${match.number}`), h("p.problem", match.trouble), deleting);
   }
-  const [first] = match.games;
+  const teams = match.games[0].sides;
   const totals = new Map(match.totals);
-  const leader = (side) => first.lineup[SIDES[side][0]];
-  const wins = (side) =>
-    match.games.filter(
-      (game) => game.winner && SIDES[game.winner].some((colour) => game.lineup[colour] === leader(side)),
-    ).length;
-  const team = (side) =>
+  const wins = ([name]) => match.games.filter((game) => game.winners.includes(name)).length;
+  const team = (names) =>
     h(
       "p.team",
-      named(first.teams[side]),
-      h("b", totals.get(leader(side)) ?? "–"),
-      match.games.length > 1 && h("small", `${wins(side)} won`),
+      named(names.join(" & ")),
+      h("b", totals.get(names[0]) ?? "–"),
+      match.winners.includes(names[0])
+        ? h("span.badge.good", "Winner")
+        : match.games.length > 1 && h("small", `${wins(names)} won`),
     );
   // Each game's score is turned to match the order of the names, since colours change.
-  const score = (game) => {
-    const swapped = SIDES["green-yellow"].some((colour) => game.lineup[colour] === leader("blue-red"));
-    return game.score
-      ? swapped
-        ? game.score.split("–").reverse().join("–")
-        : game.score
-      : `unfinished, ${counted(game.shots, "shot")}`;
-  };
+  function score(game) {
+    if (!game.score) return `unfinished, ${counted(game.shots, "shot")}`;
+    if (!game.score.includes("–")) return game.winners.length ? `won by ${game.winners.join(" & ")}` : game.score;
+    return game.sides[1].includes(teams[0][0]) ? game.score.split("–").reverse().join("–") : game.score;
+  }
   return h(
     "a.match-card",
     { href: `/matches/${match.id}` },
@@ -129,9 +124,10 @@ function matchCard(match, site) {
       "p.muted",
       `${match.began.slice(11, 16)} · Match ${match.number}`,
       match.id === site.in_play && h("span.badge.good", "In play"),
-      match.games.some((game) => game.provisional) && h("span.badge.doubt", "Open questions"),
+      match.games.some((game) => game.provisional) && h("span.badge.doubt", "Provisional"),
     ),
-    Object.keys(SIDES).map(team),
+    teams.map(team),
+    match.handicapped && h("p.hint", "Totals are with handicaps."),
     h(
       "p.games",
       match.games.map((game) => h("span", score(game))),

@@ -3,50 +3,48 @@
 import { address, get } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { figuresTable, OF_PLAY, OF_RESULTS } from "../parts/figures.js";
-import { button, sheet } from "../parts/sheet.js";
+import { icon } from "../parts/icons.js";
+import { askForKey } from "../parts/key.js";
+import { button, iconButton, sheet } from "../parts/sheet.js";
 import { counted, named } from "../parts/winks.js";
+import { editPerson } from "./roster.js";
 
 const MEASURES = { ...OF_RESULTS, ...OF_PLAY };
+const CAVEAT =
+  "Only what the camera can know is counted: it cannot tell a missed pot from an approach. Points leave handicaps out.";
 
-export async function show(root) {
+export async function show(root, site) {
   document.title = "Players · TiddlyCam";
-  const { players } = await get("/api/players");
-  players.sort((a, b) => (b.points_per_game ?? -1) - (a.points_per_game ?? -1));
-  const row = (player) =>
-    h(
+  const [{ players }, { people }] = await Promise.all([get("/api/players"), get("/api/people")]);
+  const figuresOf = (person) => players.find(({ name }) => name === person?.name);
+  const merit = (person) => figuresOf(person)?.points_per_game ?? -1;
+  const edit = (person) => () =>
+    site.may_change
+      ? editPerson(person, { everybody: people, hasPlayed: Boolean(figuresOf(person)), changed: () => show(root, site) })
+      : askForKey();
+  function row(person) {
+    const figures = figuresOf(person);
+    const name = figures ? () => headToHead(figures, players) : edit(person);
+    return h(
       "tr",
-      h(
-        "th",
-        { scope: "row" },
-        button(named(player.name), () => headToHead(player, players), { class: "bare link" }),
-      ),
-      Object.values(MEASURES).map((read) => h("td", String(read(player)))),
+      h("th", { scope: "row" }, button(named(person.name), name, { class: "bare link" })),
+      h("td.handicap", String(person.handicap ?? "–"), iconButton("edit", `Edit ${person.name}`, edit(person))),
+      Object.values(MEASURES).map((read) => h("td", figures ? String(read(figures)) : "–")),
     );
+  }
   const head = h(
     "tr",
-    h("th", "Player"),
-    Object.keys(MEASURES).map((label) => h("th", { scope: "col" }, label)),
+    ["Player", "Handicap", ...Object.keys(MEASURES)].map((label) => h("th", { scope: "col" }, label)),
   );
+  const rows = [...people].sort((a, b) => merit(b) - merit(a)).map(row);
+  const about = players.length ? "Over all matches. Choose a name for head to head." : "";
   fill(
     root,
     h(
       "div.column",
-      h(
-        "header.heading",
-        h(
-          "div",
-          h("h1", "Players"),
-          h("p.muted", players.length ? "Over all matches. Choose a name for head to head." : ""),
-        ),
-      ),
-      players.length
-        ? [
-            h("div.panel.scrolls", h("table.figures.league", h("thead", head), h("tbody", players.map(row)))),
-            h(
-              "p.hint",
-              "Only what the camera can know is counted: it cannot tell a missed pot from an approach. Points leave handicaps out.",
-            ),
-          ]
+      h("header.heading", h("div", h("h1", "Players"), h("p.muted", about)), button([icon("add"), "Add a player"], edit(null))),
+      people.length
+        ? [h("div.panel.scrolls", h("table.figures.league", h("thead", head), h("tbody", rows))), h("p.hint", CAVEAT)]
         : h(
             "div.empty",
             h("h2", "Nobody has given a name yet"),

@@ -4,7 +4,7 @@ import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { drawnMat } from "./mat.js";
 import { button, choice, iconButton, sheet, tick } from "./sheet.js";
-import { capital, chip, colourOf, COLOURS, winksOf } from "./winks.js";
+import { capital, chip, colourOf, COLOURS, countOf, winksOf } from "./winks.js";
 
 const FATES = { flat: "Flat", on: "On…", pot: "Potted", off: "Went off" };
 const SET_FATES = { flat: "Flat", on: "On…", pot: "Potted", home: "Unplayed" };
@@ -125,6 +125,7 @@ export function editMove({ title, move, table, position, save, fixed = false, ex
     const chosen = under ? change.on : change ? [change.wink] : [];
     const first = draft.kind === "shot" && (change ?? null) === (draft.changes[0] ?? null);
     fill(prompt, under ? `Which winks does ${change.wink} lie on?` : first ? "Which wink was played?" : "Which wink?");
+    mat.element.hidden = !table;
     mat.draw({ table, position, marked: [...chosen] });
     const key = (wink) =>
       button(chip(colourOf(wink), wink), () => pick(wink), {
@@ -133,7 +134,7 @@ export function editMove({ title, move, table, position, save, fixed = false, ex
       });
     fill(
       grid,
-      COLOURS.map((colour) => h("div", winksOf(colour, position.per_colour).map(key))),
+      COLOURS.map((colour) => h("div", winksOf(colour, countOf(position, colour)).map(key))),
     );
   }
 

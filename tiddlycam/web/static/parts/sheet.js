@@ -28,13 +28,14 @@ export function sheet({ title, body, action, submit, danger = false, wide = fals
     { class: wide && "wide", "aria-label": title, onclose: () => dialog.remove() },
     h(
       "form",
-      { onsubmit },
+      { onsubmit, oninput: () => fill(problem) },
       h("header", h("h2", { tabindex: -1, autofocus: true }, title), iconButton("close", "Close", close)),
       h("div.body", body),
       h("footer", problem, extra, button),
     ),
   );
-  dialog.addEventListener("pointerdown", (event) => event.target === dialog && close());
+  // A stray tap outside must not cost what has been entered.
+  if (!submit || danger) dialog.addEventListener("pointerdown", (event) => event.target === dialog && close());
   document.body.append(dialog);
   dialog.showModal();
   return { close, attempt };

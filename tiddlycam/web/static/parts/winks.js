@@ -11,9 +11,13 @@ export const colourOf = (wink) => COLOURS.find((colour) => initial(colour) === w
 export const sideOf = (colour) => Object.keys(SIDES).find((side) => SIDES[side].includes(colour));
 const numberOf = (wink) => Number(wink.slice(1));
 export const winksOf = (colour, count) => Array.from({ length: count }, (_, n) => initial(colour) + (n + 1));
-export const playersOf = (lineup, side) => [...new Set(SIDES[side].map((colour) => lineup[colour]))];
-export const teamOf = (lineup, side) => playersOf(lineup, side).join(" & ");
-export const radiusOf = (wink, set) => (numberOf(wink) <= set.large ? set.large_mm : set.small_mm) / 2;
+export const teamOf = (lineup, side) => namesOf(lineup, SIDES[side]);
+export const namesOf = (lineup, colours) => [...new Set(colours.map((colour) => lineup[colour]).filter(Boolean))].join(" & ");
+export const countOf = (position, colour) => (position.counts ? (position.counts[colour] ?? 0) : position.per_colour);
+
+export function radiusOf(wink, set) {
+  return (numberOf(wink) <= (set.large_of?.[colourOf(wink)] ?? set.large) ? set.large_mm : set.small_mm) / 2;
+}
 
 export const chip = (colour, label = initial(colour)) =>
   h("span.chip", { "data-colour": colour, title: capital(colour) }, label);
@@ -30,6 +34,14 @@ export const named = (name) => h("bdi", name);
 export function minutes(seconds) {
   const whole = Math.max(Math.ceil(seconds - 1e-6), 0);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** Seconds, or null if nothing was typed. */
+export function readMinutes(typed) {
+  if (!typed.trim()) return null;
+  const found = typed.trim().match(/^(\d{1,4})(?:[:.,]([0-5]\d))?$/);
+  if (!found) throw new Error("Give the time in minutes, or minutes and seconds, such as 22:30.");
+  return Number(found[1]) * 60 + Number(found[2] ?? 0);
 }
 
 export const counted = (count, thing, things = `${thing}s`) => `${count} ${count === 1 ? thing : things}`;

@@ -27,7 +27,13 @@ export function callPanel(match, { answer }) {
     const pair = (picture, whole) =>
       h(
         "div.pair",
-        ["Before", "After"].map((caption) => closeUp(picture, caption.toLowerCase(), { rims, whole, caption })),
+        ["before", "after"].map((when, n) =>
+          closeUp(picture, when, {
+            rims,
+            whole: whole || picture.photograph,
+            caption: (picture.photograph ? ["Photograph", "The umpire’s reading"] : ["Before", "After"])[n],
+          }),
+        ),
       );
     const enlarge = () =>
       sheet({ title: step.text, wide: true, body: evidence.pictures.map((picture) => pair(picture, true)) });
@@ -68,6 +74,7 @@ export function callPanel(match, { answer }) {
       h("p.when", when.filter(Boolean).join(" · "), verdict(step)),
       h("h2", step.colour && chip(step.colour), step.text),
       h("p.then", step.then),
+      step.doubtful && !step.misfit && !questions.some(({ open }) => open) && h("p.in-doubt", `In doubt: ${step.doubt}`),
       step.misfit && h("p.alert.bad", icon("warning"), `This no longer fits: ${step.misfit}.`),
       questions.filter((question) => question.open).map((question) => asking(question, answer)),
     );
@@ -95,7 +102,7 @@ function verdict(step) {
   if (step.ruled) return h("span.badge", "Players’ ruling");
   if (step.kind !== "shot" && step.chance > 0.995) return null;
   const percent = Math.min(Math.round(step.chance * 100), 99);
-  return h("span.badge", { class: step.doubtful ? "doubt" : "good" }, step.doubtful ? `Doubtful: ${percent}%` : "Sure");
+  return h("span.badge", { class: step.doubtful ? "doubt" : "good" }, step.doubtful ? step.misfit ? "Does not fit" : `${percent}% sure` : "Sure");
 }
 
 function asking(question, answer) {

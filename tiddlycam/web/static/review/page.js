@@ -7,7 +7,7 @@ import { icon } from "../parts/icons.js";
 import { askForKey } from "../parts/key.js";
 import { drawnMat, pileList } from "../parts/mat.js";
 import { attempt, button, choice, iconButton, tick } from "../parts/sheet.js";
-import { chip, COLOURS, counted, dayText, named, sideChips, teamOf } from "../parts/winks.js";
+import { chip, COLOURS, counted, dayText, named, namesOf } from "../parts/winks.js";
 import { matchTable } from "../scoreboard/scores.js";
 import { callPanel } from "./call.js";
 import { tiddliesChart } from "./chart.js";
@@ -34,7 +34,7 @@ export async function show(root, site, id) {
     () => share(current(), { mayChange: site.may_change, filmed }),
     { "aria-label": "Share" },
   );
-  if (!view.game) return fill(root, nothingPlayed(view, sharing));
+  if (!view.game) return fill(root, nothingPlayed(view, sharing, site.may_change && fix));
 
   const player = videoPlayer(id, {
     onTime(t, replaying) {
@@ -116,42 +116,51 @@ export async function show(root, site, id) {
     const open = new Set(view.game.questions.filter((question) => question.open).map((question) => question.slot));
     steps = view.game.steps.map((step) => ({
       ...step,
-      number: step.kind === "shot" ? String(++shots) : "",
+      number: step.counts ? String(++shots) : "",
       doubtful: Boolean(step.misfit) || open.has(step.slot) || (!step.ruled && step.chance < SURE),
     }));
     const doubtful = steps.filter((step) => step.doubtful).length;
     doubts.textContent = doubtful;
     nextDoubt.disabled = !doubtful;
     overlaid = null;
-    document.title = `${teamOf(view.game.lineup, "blue-red")} v ${teamOf(view.game.lineup, "green-yellow")} · TiddlyCam`;
-    const renaming = button([icon("players"), h("span", "Players")], guarded(fix.configure), {
-      "aria-label": "Players and rules",
-    });
+    document.title = `${view.game.terms.teams.map((team) => namesOf(view.game.lineup, team)).join(" v ")} · TiddlyCam`;
+    const renaming = button([icon("edit"), h("span", "This game")], guarded(fix.aboutGame), { "aria-label": "This game" });
     fill(
       title,
       heading(view, shots),
-      view.cards.length > 1 && matchTable({ ...view, lineup: view.game.lineup }, { link: gameLink }),
+      (view.cards.length > 1 || view.totals.raw) && matchTable(view, { link: gameLink }),
       h("div.row", renaming, sharing),
+      h(
+        "div.alerts",
+        view.verdict && h("p.alert.verdict", icon("end"), view.verdict),
+        view.notes.map((note) => h("p.alert", icon("doubt"), note)),
+        view.game.result && view.game.guesses.length > 0 && unconfirmed(),
+      ),
     );
-    fill(
-      figures,
-      figuresTable(view.game.figures, OF_PLAY),
-      view.notes.map((note) => h("p.alert", icon("doubt"), note)),
-    );
-    fill(rulings, rulingList(view, site.may_change && fix.undo));
+    fill(figures, figuresTable(view.game.figures, OF_PLAY));
+    fill(rulings, rulingList(view, site.may_change && fix));
+    drawn.classList.toggle("unseen", !view.tables.length);
     chart.show(steps);
     list.show(steps);
   }
 
-  const gameLink = ({ number }) =>
+  const unconfirmed = () =>
+    h(
+      "p.alert",
+      icon("doubt"),
+      h("span", "The result is provisional. ", view.game.guesses.filter((text) => !view.notes.includes(text)).join(" ")),
+      button("Confirm", guarded(fix.confirmResult), { class: "primary" }),
+    );
+
+  const gameLink = ({ number, ordinal }) =>
     h(
       "a",
       {
         href: `?game=${number}`,
         "aria-current": number === view.game.number && "page",
-        "aria-label": `Game ${number}`,
+        "aria-label": `Game ${ordinal}`,
       },
-      String(number),
+      String(ordinal),
     );
 
   function select(n, { seek = true } = {}) {
@@ -191,7 +200,7 @@ export async function show(root, site, id) {
       from: steps[index - 1]?.position.places,
     });
     fill(piles, pileList(position));
-    fill(counts, state.tiddlies && COLOURS.map((colour) => h("span", chip(colour), String(state.tiddlies[colour]))));
+    fill(counts, state.tiddlies && view.game.terms.rules === "tournament" && COLOURS.map((colour) => h("span", chip(colour), String(state.tiddlies[colour]))));
   }
 
   /** To the shot that put this wink where it is. */
@@ -208,7 +217,7 @@ export async function show(root, site, id) {
 
   async function reload(ahead = 0, { seek = true } = {}) {
     const fresh = await get(`/api/matches/${id}`, { game: view.game.number });
-    if (fresh.head === view.head) return view;
+    if (JSON.stringify(fresh) === JSON.stringify(view)) return view;
     if (!fresh.game) location.reload();
     const { slot } = steps[index];
     view = fresh.game ? fresh : view;
@@ -255,17 +264,26 @@ export async function show(root, site, id) {
 }
 
 function heading({ game, began, cards, in_play }, shots) {
-  const team = (side) =>
-    h("span.team", { class: game.result?.winner === side && "won" }, sideChips(side), named(teamOf(game.lineup, side)));
+  const [first, ...others] = game.terms.teams.map((team) =>
+    h(
+      "span.team",
+      { class: game.result?.winners.includes(team[0]) && "won" },
+      h("span.chips", team.map((colour) => chip(colour))),
+      named(namesOf(game.lineup, team)),
+    ),
+  );
+  const score = game.result?.points && game.result.text;
+  const winners = game.result && !score && namesOf(game.lineup, game.result.winners);
   const facts = [
     dayText(began),
-    cards.length > 1 && `Game ${game.number}`,
+    cards.length > 1 && `Game ${game.ordinal}`,
+    game.result && !score && (winners ? `won by ${winners}` : "a draw"),
     counted(shots, "shot"),
     game.result ? game.result.ended : in_play ? "in play" : "unfinished",
   ];
   return h(
     "div",
-    h("h1", team("blue-red"), h("span.result", game.result?.text ?? "v"), team("green-yellow")),
+    h("h1", first, others.map((team) => [h("span.result", score || "v"), team])),
     h(
       "p.muted",
       facts.filter(Boolean).join(" · "),
@@ -274,11 +292,12 @@ function heading({ game, began, cards, in_play }, shots) {
   );
 }
 
-function nothingPlayed(view, sharing) {
+function nothingPlayed(view, sharing, fix) {
   return h(
     "div.empty",
     h("h1", "No game was seen in this match"),
     view.notes.map((note) => h("p", note)),
+    fix && view.undo && button(`Undo ${view.undo}`, fix.undoAndReload),
     sharing,
   );
 }

@@ -1,145 +1,183 @@
-// What a player can say to the referee.
+// What a player can say to the referee. `current` gives the board as it is when a button is pressed.
 
-import { command } from "../parts/api.js";
 import { h } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { asItLies, chooseColour, editMove } from "../parts/move-editor.js";
-import { settingsForm, swapped } from "../parts/settings-form.js";
-import { attempt, button, confirm, menu, sheet, toast } from "../parts/sheet.js";
-import { capital, COLOURS } from "../parts/winks.js";
+import { askForResult } from "../parts/result-form.js";
+import { settingsForm, swapped, withChanges } from "../parts/settings-form.js";
+import { button, confirm, menu, sheet, toast } from "../parts/sheet.js";
+import { capital } from "../parts/winks.js";
+import { editClock } from "./clock.js";
 import { isPlaying } from "./reading.js";
+import { send, sender, tap } from "./sending.js";
 
-const send = (board, fields) => command(board.match, board.head, fields);
-const declare = (board, line) => send(board, { do: "declare", line });
-const configure = (board, change) => send(board, { do: "configure", settings: { ...board.settings, ...change } });
-
-let busy = false;
-
-/** One tap. A second, while the first is on its way, is a slip of the thumb. */
-export async function tap(board, fields, done = null) {
-  if (busy) return;
-  busy = true;
-  await attempt(async () => {
-    await send(board, fields);
-    navigator.vibrate?.(15);
-    if (done) toast(done);
-  });
-  busy = false;
+/** What the bar depends on, so that it is redrawn only when that changes. */
+export function barState(board) {
+  const { game, clock, settings, undo, redo } = board;
+  return {
+    playing: isPlaying(board),
+    running: clock.since !== null,
+    bell: !clock.rings && game?.round === null && !game.potted_out,
+    swaps: Object.keys(settings.names).length > 0 && (board.cards.length > 0 || !board.blind),
+    starts: board.blind || !game,
+    undo,
+    redo,
+  };
 }
 
-/** `current` gives the board as it is when a button is pressed. */
 export function actionBar(current) {
+  const { playing, running, bell, swaps, starts, undo, redo } = barState(current());
   const key = (name, label, act) => button([icon(name), h("span", label)], () => act(current()));
-  const undo = key("undo", "Undo", (board) => tap(board, { do: "undo" }, "Undone."));
-  const more = key("more", "More", () => moreMenu(current));
-  const board = current();
-  if (!isPlaying(board)) {
-    const swaps = board.game && Object.keys(board.settings.names).length > 0;
+  const reverse = (name, what, done) =>
+    button([h("span", icon(name), capital(name)), h("small", what ?? "")], () => tap(current(), { do: name }, done), {
+      class: "history",
+      disabled: !what,
+      "aria-label": capital(name),
+      title: what && `${capital(name)} ${what}`,
+    });
+  const always = [
+    (playing || undo) && reverse("undo", undo, (answer) => `Undone: ${answer.redo ?? undo}.`),
+    redo && reverse("redo", redo, () => `Redone: ${redo}.`),
+    key("more", "More", () => moreMenu(current)),
+  ];
+  if (!playing)
     return [
-      key("players", "Players", () => editSettings(current)),
-      swaps ? key("swap", "Swap", swapColours) : key("play", "Start", startGame),
-      board.game && undo,
-      more,
+      !redo && key("edit", "Names", () => editSettings(current)),
+      swaps && key("swap", "Swap", swapColours),
+      starts && key("play", "Start", () => startGame(current)),
+      always,
     ];
-  }
-  const running = board.clock.since !== null;
   return [
     key("pass", "Pass", (now) => tap(now, { do: "pass-shot" }, `${capital(now.game.turn)} passes.`)),
-    key(running ? "pause" : "play", running ? "Stop clock" : "Start clock", (now) =>
-      tap(now, { do: "set-clock", running: !running }),
-    ),
-    undo,
-    more,
+    bell
+      ? key("bell", "Time!", (now) => tap(now, { do: "declare", line: "time" }))
+      : key(running ? "pause" : "play", running ? "Stop clock" : "Start clock", (now) =>
+          tap(now, { do: "set-clock", running: !running }),
+        ),
+    always,
   ];
 }
 
 function moreMenu(current) {
   const board = current();
+  const { game, settings } = board;
   const playing = isPlaying(board);
-  const shot = board.game?.moves.findLast((move) => move.kind === "shot");
-  const hidden = board.settings.hide_score;
-  const withBoard = (act) => () => act(current());
+  const shot = game?.moves.findLast((move) => move.kind === "shot");
+  const last = !playing && board.cards.at(-1);
+  const byOurBell = game && !playing && ["rounds", "time"].includes(game.standing.ended);
+  const now = (act) => () => act(current);
+  const hide = () => tap(current(), { do: "configure", settings: { ...current().settings, hide_score: !settings.hide_score } });
   menu("More", [
-    shot && ["edit", "Correct the last shot", () => correctMove(board, shot)],
-    playing && ["scoreboard", "Correct a wink", withBoard(correctWink)],
-    playing && ["swap", "Change whose turn it is", withBoard(changeTurn)],
-    playing && board.game.nominating && ["players", "Nominate a colour", withBoard(nominate)],
-    shot && ["replay", "Foul: put the winks back", () => tap(board, { do: "put-back" })],
-    playing && !board.game.potted_out && ["bell", "Call time, or set the round", withBoard(setRound)],
-    [
-      "eye",
-      hidden ? "Show the score" : "Hide the score",
-      withBoard((now) => attempt(() => configure(now, { hide_score: !hidden }))),
-    ],
-    ["players", "Players and rules", () => editSettings(current)],
+    shot && ["edit", "Correct the last shot", () => correctMove(current, shot)],
+    playing && ["scoreboard", "Correct a wink", now(correctWink)],
+    playing && ["swap", "Change whose turn it is", now(changeTurn)],
+    playing && game.nominating && ["players", "Nominate a colour", now(nominate)],
+    shot && ["replay", "Foul: put the winks back", () => tap(current(), { do: "put-back" })],
+    playing && !game.potted_out && ["clock", "Clock and rounds", now(editClock)],
+    byOurBell && ["clock", "Time is not up: play on", () => tap(current(), { do: "play-on" }, "Tap Time! for the bell.")],
+    last?.provisional && ["good", "Confirm the result", () => confirmResult(current(), last)],
+    last && ["edit", "Correct the result", () => typeResult(current, last)],
+    ["add", playing ? "Type the result, or concede" : "Type another game’s result", () => typeResult(current)],
+    ["eye", settings.hide_score ? "Show the score" : "Hide the score", hide],
+    ["players", "Names and rules", now(editSettings)],
     ["matches", "Review this match", () => location.assign(`/matches/${board.match}`)],
-    playing ? ["end", "End the game", withBoard(endGame)] : ["play", "Start a game", withBoard(startGame)],
-    ["add", "New match", withBoard(newMatch)],
+    playing ? ["end", "End the game", now(endGame)] : ["play", "Start a game", now(startGame)],
+    (playing || last) && ["delete", "Discard this game as practice", () => discard(current, last || board)],
+    ["add", "New match", now(newMatch)],
   ]);
 }
 
-export function correctMove(board, move) {
-  const save = (line) => send(board, { do: "change-move", slot: move.slot, line });
-  editMove({ title: "What really happened?", move, table: board.table, position: board.position, save });
+export function correctMove(current, move) {
+  const { table, position } = current();
+  const say = sender(current, ({ game }) => game?.moves.find(({ slot }) => slot === move.slot)?.line ?? move.line);
+  const save = (line) => say({ do: "change-move", slot: move.slot, line });
+  editMove({ title: "What really happened?", move, table, position, save });
 }
 
-export function correctWink(board, wink = null) {
-  const move = { kind: "set", changes: wink ? [asItLies(wink, board.position)] : [] };
-  const save = (line) => declare(board, line);
-  editMove({ title: "Correct a wink", move, table: board.table, position: board.position, save, fixed: true });
+export function correctWink(current, wink = null) {
+  const { table, position } = current();
+  const move = { kind: "set", changes: wink ? [asItLies(wink, position)] : [] };
+  editMove({ title: "Correct a wink", move, table, position, save: declarer(current), fixed: true });
 }
 
-function changeTurn(board) {
-  chooseColour("Whose turn is it?", COLOURS, (colour) => declare(board, `turn ${colour}`));
+/** For a squop, or anything else that one tap cannot say. */
+export function enterShot(current) {
+  const { table, position, game } = current();
+  const move = { kind: "shot", changes: [], due: game.turn, nominating: game.nominating, nominated: game.nominated };
+  const save = declarer(current, (board) => [board.number, board.game?.shots]);
+  editMove({ title: `${capital(game.turn)}’s shot`, move, table, position, save });
 }
 
-function nominate(board) {
-  chooseColour("Nominate a colour", board.game.nominees, (colour) => send(board, { do: "nominate", colour }));
+export const confirmResult = (board, card) => tap(board, { do: "confirm-result", game: card.number }, "Confirmed.");
+
+/** Of the game on this `card`; without one, of the game in progress, or else of a game that was not followed. */
+export function typeResult(current, card = null) {
+  const board = current();
+  const playing = isPlaying(board);
+  const about = card ?? (playing ? board : { terms: board.next_terms, lineup: board.next_lineup });
+  const say = sender(current, ({ match, cards }) => [match, cards.map(({ result }) => result)]);
+  askForResult(about, (line) => say({ do: "give-result", line, game: about.number }));
 }
 
-function startGame(board) {
-  chooseColour("Who won the squidge-off?", COLOURS, (colour) => declare(board, `start ${colour}`));
+function declarer(current, about) {
+  const say = sender(current, about);
+  return (line) => say({ do: "declare", line });
 }
 
-function setRound(board) {
-  const option = (label, line) => button(label, () => shown.attempt(() => declare(board, line)));
-  const rounds = board.settings.rules === "family" ? [] : [0, 1, 2, 3, 4, 5];
-  const options = [
-    board.game.round === null && option("Time is up", "time"),
-    rounds.map((n) => option(`Round ${n}`, `round ${n}`)),
-  ];
-  const shown = sheet({ title: "Time and rounds", body: h("div.colour-choice", options) });
+function changeTurn(current) {
+  const declare = declarer(current);
+  chooseColour("Whose turn is it?", current().terms.colours, (colour) => declare(`turn ${colour}`));
+}
+
+function nominate(current) {
+  const say = sender(current);
+  chooseColour("Nominate a colour", current().game.nominees, (colour) => say({ do: "nominate", colour }));
+}
+
+function startGame(current) {
+  const { rules, colours } = current().next_terms;
+  const declare = declarer(current, isPlaying);
+  chooseColour(rules === "family" ? "Who starts?" : "Who won the squidge-off?", colours, (colour) =>
+    declare(`start ${colour}`),
+  );
 }
 
 function swapColours(board) {
-  tap(
-    board,
-    { do: "configure", settings: { ...board.settings, names: swapped(board.settings.names) } },
-    "Colours swapped for the next game.",
-  );
+  const settings = swapped(board.settings, board.next_terms.colours);
+  tap(board, { do: "configure", settings }, "Colours swapped for the next game.");
 }
 
 function editSettings(current) {
   const opened = current();
-  const form = settingsForm(opened.settings, { live: true });
-  const title = opened.game && !isPlaying(opened) ? "Players and rules: next game" : "Players and rules";
-  // Typing names takes a while, and a pass in the meantime is no conflict: only another change of settings is.
-  const untouched = () => JSON.stringify(current().settings) === JSON.stringify(opened.settings);
-  sheet({
-    title,
-    body: form.element,
-    action: "Save",
-    submit: () => configure(untouched() ? current() : opened, form.read()),
-  });
+  const begun = isPlaying(opened) && opened.game.shots > 0;
+  const replacing = opened.cards.length > 0 && {
+    labels: { other: begun ? "Somebody else" : "New: begin a match", respelt: "A new spelling" },
+    usual: "other",
+  };
+  const form = settingsForm(opened.settings, { live: true, seen: opened.set_out, replacing });
+  async function submit() {
+    const board = current();
+    const settings = withChanges(board.settings, opened.settings, form.read());
+    const { match } = await send(board, { do: "configure", settings, respelt: form.respelt() });
+    if (match !== board.match) toast("New players, so this is a new match.");
+  }
+  const title = opened.cards.length && !isPlaying(opened) ? "Names and rules: next game" : "Names and rules";
+  sheet({ title, body: form.element, action: "Save", submit });
 }
 
-function endGame(board) {
-  confirm("End the game?", "It is scored as it stands. Undo brings it back.", "End the game", () =>
-    declare(board, "end"),
-  );
+function endGame(current) {
+  const declare = declarer(current);
+  confirm("End the game?", "It is scored as it stands. Undo brings it back.", "End the game", () => declare("end"));
 }
 
-function newMatch(board) {
+function discard(current, { number }) {
+  const say = sender(current, ({ match }) => match);
+  const text = "It will count for nothing, in this match or in anybody’s figures. Undo brings it back.";
+  confirm("Discard this game?", text, "Discard", () => say({ do: "discard-game", game: number }));
+}
+
+function newMatch(current) {
+  const say = sender(current, ({ match }) => match);
   const text = "This match is kept under Matches, and the match score starts again from nothing.";
-  confirm("Begin a new match?", text, "New match", () => send(board, { do: "new-match" }));
+  confirm("Begin a new match?", text, "New match", () => say({ do: "new-match" }));
 }

@@ -1,18 +1,21 @@
 // The scoreboard: readable across a room, and worked with one thumb.
 
 import { cameraView } from "../parts/camera.js";
-import { fill, h, redraw, setText, svg } from "../parts/dom.js";
+import { fill, h, redraw, svg } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { askForKey } from "../parts/key.js";
 import { pixelsPerMm, toPixels } from "../parts/lens.js";
 import { drawnMat, pileList } from "../parts/mat.js";
 import { button, choice, iconButton } from "../parts/sheet.js";
-import { capital, chip, colourOf, counted, named, radiusOf, SIDES, teamOf } from "../parts/winks.js";
-import { actionBar, correctMove, correctWink, tap } from "./actions.js";
+import { chip, colourOf, counted, named, radiusOf, SIDES, teamOf } from "../parts/winks.js";
+import { actionBar, barState, correctMove, correctWink } from "./actions.js";
+import { clockPanel } from "./clock.js";
 import { listen } from "./feed.js";
+import { prompt } from "./prompts.js";
 import { pressingQuestion, questionCard } from "./question.js";
-import { clockFace, headline, isPlaying } from "./reading.js";
+import { headline, isPlaying } from "./reading.js";
 import { matchTable, pipKey, sideCard } from "./scores.js";
+import { tap } from "./sending.js";
 import { speaker } from "./speech.js";
 
 const NOTE_SECONDS = 45;
@@ -22,8 +25,9 @@ export function show(root, site) {
   let linked = true;
   let recalled = null; // an old question that somebody has asked to see
   const putOff = new Set();
+  const current = () => board;
   const voice = speaker();
-  const mat = drawnMat(site.may_change ? (wink) => isPlaying(board) && correctWink(board, wink) : null);
+  const mat = drawnMat(site.may_change ? (wink) => isPlaying(board) && correctWink(current, wink) : null);
   const camera = cameraView();
   const [alerts, turn, sides, match] = [
     h("div.alerts"),
@@ -32,12 +36,11 @@ export function show(root, site) {
     h("section.match"),
   ];
   const [piles, moves, asked, bar] = [h("div.piles"), h("ol.recent"), h("div.asked"), h("div.action-bar")];
-  const [clockLabel, clockValue, clockGame] = [h("span"), h("b", { role: "timer" }), h("span.game-number")];
-  const clock = h("section.clock", h("p", clockGame, clockLabel), clockValue);
+  const clock = clockPanel();
   const stage = h("section.stage", { "data-showing": "mat" });
   const views = choice("View", { mat: "Mat", camera: "Camera" }, "mat", (view) => (stage.dataset.showing = view));
   fill(stage, h("div.views", mat.element, camera.element), h("div.under", piles, views), moves);
-  fill(root, h("div.board", alerts, turn, clock, sides, stage, asked, match), site.may_change && bar);
+  fill(root, h("div.board", alerts, turn, clock.element, sides, stage, asked, match), site.may_change && bar);
   fill(
     document.getElementById("tools"),
     !site.may_change && button([icon("key"), h("span", "Join in")], askForKey, { "aria-label": "Join in" }),
@@ -80,9 +83,14 @@ export function show(root, site) {
     fill(
       sides,
       Object.keys(SIDES).map((side) => sideCard(board, side)),
-      pipKey(),
+      pipKey(board.terms.rules),
     );
-    fill(match, board.cards.length > 0 && matchTable(board), game && !game.turn && nextGame(board));
+    stage.classList.toggle("unseen", !board.has_camera);
+    fill(
+      match,
+      board.previous && h("p.previous", h("span.muted", "Last match. "), board.previous),
+      board.cards.length > 0 && [matchTable(board), !isPlaying(board) && nextGame(board)],
+    );
     const last = game?.moves.at(-1);
     mat.draw({
       table,
@@ -93,9 +101,7 @@ export function show(root, site) {
     fill(camera.overlay, table && Object.entries(board.put_back).map(([wink, mm]) => drawTarget(table, wink, mm)));
     fill(piles, pileList(position));
     redraw(moves, [game?.moves, board.head], () => game?.moves.map(recentMove).reverse());
-    redraw(bar, [isPlaying(board), Boolean(game), board.clock.since === null, board.settings.names], () =>
-      actionBar(() => board),
-    );
+    redraw(bar, barState(board), () => actionBar(current));
     drawAsked();
     tickOver();
   }
@@ -108,48 +114,36 @@ export function show(root, site) {
     const correctable = site.may_change && ["shot", "pass", "set"].includes(move.kind);
     return h(
       "li",
-      correctable ? button([words, icon("edit")], () => correctMove(board, move), { class: "bare" }) : h("div", words),
+      correctable ? button([words, icon("edit")], () => correctMove(current, move), { class: "bare" }) : h("div", words),
     );
   }
 
   function drawAsked() {
-    const { game } = board;
     const question = board.questions.find((each) => each.seq === recalled) ?? pressingQuestion(board, putOff);
-    const nominees = site.may_change && game?.nominating && !game.nominated ? game.nominees : [];
     const answer = (choice) => tap(board, { do: "answer-question", question: question.seq, choice });
     const later = () => (putOff.add(question.seq), (recalled = null), draw());
-    const nominee = (colour) =>
-      button([chip(colour), capital(colour)], () => tap(board, { do: "nominate", colour }), {
-        "aria-label": capital(colour),
-      });
+    const other = site.may_change && prompt(current);
     asked.question = question;
-    redraw(asked, [board.match, question, nominees], () =>
-      question
-        ? questionCard(board.match, question, { answer: site.may_change && answer, later })
-        : nominees.length > 0 &&
-          h(
-            "section.question",
-            h("header", h("h2", `${capital(game.turn)}: nominate a colour`)),
-            h("div.answers.colour-choice", nominees.map(nominee)),
-          ),
+    redraw(asked, [board.match, question?.seq ?? other?.state], () =>
+      question ? questionCard(board.match, question, { answer: site.may_change && answer, later }) : other?.draw?.(),
     );
   }
 
   function tickOver() {
     if (!board) return fill(alerts, !linked && warning("Cannot reach the table. Trying again…"));
-    const face = clockFace(board, feed.now());
-    const games = board.settings.games;
-    setText(clockGame, !board.game || board.game.turn ? `Game ${board.number}${games ? ` of ${games}` : ""}` : "");
-    setText(clockLabel, face.label);
-    setText(clockValue, face.value);
-    clock.dataset.state = face.state || "";
+    clock.draw(board, feed.now());
     const notes = board.notes.filter((note) => feed.now() - note.at < NOTE_SECONDS).slice(-1);
     const waiting = board.questions.filter((question) => question.seq !== asked.question?.seq);
+    const matless = !board.table && (board.has_camera || board.troubles.length > 0);
     const back = Object.keys(board.put_back);
     const recall = () => ((recalled = waiting.at(-1).seq), draw());
-    redraw(alerts, [linked, board.troubles, notes, waiting, back], () => [
+    redraw(alerts, [linked, board.troubles, board.lost, board.has_camera, matless, notes, waiting, back], () => [
       !linked && warning("Cannot reach the table, so this may be out of date. Trying again…"),
-      board.troubles.map(warning),
+      board.lost && warning(`No calls for now. ${board.lost}`),
+      board.troubles
+        .filter((text) => text !== board.lost)
+        .map((text) => (board.has_camera ? warning(text) : h("p.alert", icon("camera"), text))),
+      matless && !isPlaying(board) && h("a.button.alert", { href: "/setup" }, icon("setup"), "No mat yet: go to Set-up"),
       back.length > 0 &&
         h(
           "p.alert",
@@ -171,14 +165,13 @@ export function show(root, site) {
 
 const warning = (text) => h("p.alert.bad", { role: "alert" }, icon("warning"), text);
 
-function nextGame({ totals, next_lineup, settings }) {
-  if (totals.over) return h("p.hint", "The match is decided. New match is under More.");
-  const who = Object.keys(settings.names).length > 0 && [
-    " ",
-    named(teamOf(next_lineup, "blue-red")),
-    " will have blue and red.",
-  ];
-  return h("p.hint", "Winks back in their corners begin the next game.", who);
+function nextGame({ totals, next_lineup, next_terms, settings, blind }) {
+  const how = blind ? "Start begins" : "Winks back in their corners begin";
+  if (totals.winners.length) return h("p.hint", `The match is decided. ${how} a new one.`);
+  if (totals.over) return h("p.hint", `${how} a play-off. To leave it a tie, choose New match under More.`);
+  const who = Object.keys(settings.names).length > 0 &&
+    next_terms.teams[0].length > 1 && [" ", named(teamOf(next_lineup, "blue-red")), " will have blue and red."];
+  return h("p.hint", `${how} the next game.`, who);
 }
 
 function drawTarget({ lens, winks }, wink, mm) {

@@ -5,12 +5,9 @@ import { closeUp, fetchEvidence, measureList } from "../parts/evidence.js";
 import { askForKey } from "../parts/key.js";
 import { button, iconButton, sheet } from "../parts/sheet.js";
 
-const FRESH_MOVES = 3;
-
 /** The latest question is put forward while it is fresh, and at the end, when the result may hang on it. */
 export function pressingQuestion(board, putOff) {
-  const fresh = (board.game?.moves ?? []).slice(-FRESH_MOVES).map((move) => move.slot);
-  const pressing = (question) => fresh.includes(question.slot) || (board.game && !board.game.turn);
+  const pressing = (question) => question.fresh || !board.game?.turn;
   return board.questions.findLast((question) => !putOff.has(question.seq) && pressing(question));
 }
 

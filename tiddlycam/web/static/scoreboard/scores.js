@@ -1,26 +1,29 @@
-// Tiddlies, points and the match score.
+// Tiddlies, pots, points and the match score.
 
-import { h } from "../parts/dom.js";
-import { chip, colourOf, named, playersOf, SIDES, teamOf, winksOf } from "../parts/winks.js";
+import { h, svg } from "../parts/dom.js";
+import { capital, chip, colourOf, countOf, named, SIDES, teamOf, winksOf } from "../parts/winks.js";
+import { termsOf } from "./reading.js";
 
+const STATES = {
+  tournament: { potted: "potted", free: "free", squopped: "squopped", unplayed: "unplayed" },
+  family: { potted: "potted", free: "free", squopped: "stuck in a pile", unplayed: "unplayed" },
+};
+
+/** False if neither of the side's colours is in the game. */
 export function sideCard(board, side) {
+  const terms = termsOf(board);
+  if (terms.rules === "family") return familyCard(board, terms, side);
   const { game, lineup, position } = board;
-  const points = game?.standing?.points?.[side];
-  const family = board.settings.rules === "family";
   const hidden = game && !game.tiddlies;
-  const count = (colour) =>
-    hidden
-      ? "?"
-      : family
-        ? position.potted.filter((wink) => colourOf(wink) === colour).length
-        : (game?.tiddlies[colour] ?? 0);
   const row = (colour) =>
     h(
       "div.tally",
       { "data-tally": colour, class: game?.turn === colour && "due" },
       chip(colour),
-      h("b", { title: family ? "In the pot" : "Tiddlies" }, String(count(colour))),
-      game?.forfeits.includes(colour) ? h("span.badge.doubt", "Misses a turn") : !hidden && pips(colour, position),
+      h("b", { title: "Tiddlies" }, hidden ? "?" : String(game?.tiddlies[colour] ?? 0)),
+      game?.forfeits.includes(colour)
+        ? h("span.badge.doubt", "Misses a turn")
+        : !hidden && pips(colour, position, terms.rules),
     );
   const caption = hidden ? "score hidden" : game?.turn ? "if it ended now" : "points";
   return h(
@@ -28,24 +31,57 @@ export function sideCard(board, side) {
     { "data-side": side },
     h("h2", named(teamOf(lineup, side))),
     h("div.tallies", SIDES[side].map(row)),
-    game && !family && h("div.points", h("b", points ?? "?"), h("small", caption)),
+    game && h("div.points", h("b", game.standing?.points?.[side] ?? "?"), h("small", caption)),
   );
 }
 
-function pips(colour, { per_colour, potted, field, squops }) {
-  const state = (wink) =>
-    potted.includes(wink)
-      ? "potted"
-      : squops.some(([, lower]) => lower === wink)
-        ? "squopped"
-        : field.includes(wink)
-          ? "free"
-          : "unplayed";
-  const states = winksOf(colour, per_colour).map(state);
-  const groups = ["potted", "free", "squopped", "unplayed"].map((name) => states.filter((each) => each === name));
+function familyCard({ game, lineup, position }, terms, side) {
+  const colours = SIDES[side].filter((colour) => terms.colours.includes(colour));
+  const hidden = game && !game.tiddlies;
+  function pot(colour) {
+    const potted = position.potted.filter((wink) => colourOf(wink) === colour).length;
+    return h(
+      "div.filling",
+      { "data-tally": colour, "data-colour": colour, class: game?.turn === colour && "due" },
+      drawnPot(hidden ? 0 : potted, terms.to_pot[colour]),
+      h(
+        "div",
+        h("h2", chip(colour), named(lineup[colour] === capital(SIDES[side].join(" and ")) ? capital(colour) : lineup[colour])),
+        h("p", h("b", hidden ? "?" : String(potted)), ` of ${terms.to_pot[colour]}`),
+        !hidden && pips(colour, position, terms.rules),
+        terms.two_shots.includes(colour) && h("small", "two shots a turn"),
+      ),
+    );
+  }
+  return colours.length > 0 && h("section.side.family", { "data-side": side }, colours.map(pot));
+}
+
+/** A pot with a shelf for each wink that it needs, filling from the bottom. */
+function drawnPot(potted, needed) {
+  const pitch = 38 / needed;
+  const shelf = (_, n) => {
+    const [y, half] = [42 - (n + 1) * pitch, 11.5 + (6 * n) / needed];
+    const shape = { x: 24 - half, y, width: 2 * half, height: pitch * 0.78, rx: Math.min(pitch * 0.39, 3) };
+    return svg("rect", { ...shape, class: n < potted && "in" });
+  };
+  return svg(
+    "svg",
+    { viewBox: "0 0 48 46", "aria-hidden": "true" },
+    svg("path", { d: "M2 2l7.5 42h29L46 2" }),
+    Array.from({ length: needed }, shelf),
+  );
+}
+
+function pips(colour, position, rules) {
+  // Under family rules a wink on top of a pile cannot be played either.
+  const stuck = position.squops.flatMap(([upper, lower]) => (rules === "family" ? [upper, lower] : [lower]));
+  const lists = { potted: position.potted, squopped: stuck, free: position.field };
+  const stateOf = (wink) => Object.keys(lists).find((state) => lists[state].includes(wink)) ?? "unplayed";
+  const states = winksOf(colour, countOf(position, colour)).map(stateOf);
+  const groups = Object.keys(STATES[rules]).map((name) => states.filter((each) => each === name));
   const words = groups
     .filter((group) => group.length)
-    .map((group) => `${group.length} ${group[0]}`)
+    .map((group) => `${group.length} ${STATES[rules][group[0]]}`)
     .join(", ");
   return h(
     "span.pips",
@@ -54,27 +90,27 @@ function pips(colour, { per_colour, potted, field, squops }) {
   );
 }
 
-export const pipKey = () =>
+export const pipKey = (rules) =>
   h(
     "p.pip-key",
     { "aria-hidden": "true" },
-    ["potted", "free", "squopped", "unplayed"].map((name) => h("span", h("span.pips", h(`i.${name}`)), name)),
+    Object.entries(STATES[rules]).map(([name, words]) => h("span", h("span.pips", h(`i.${name}`)), words)),
   );
 
-/** One row for each side or, once partners have changed, for each player. */
-export function matchTable({ cards, totals, lineup }, { link = null } = {}) {
-  const sideIn = (card, name) => Object.keys(SIDES).find((side) => playersOf(card.lineup, side).includes(name));
-  const cell = (card, name) => {
-    const side = sideIn(card, name);
+/** One row for each team or, once partners have changed, for each player. */
+export function matchTable({ cards, totals }, { link = null } = {}) {
+  const teams = (card) => card.terms?.teams ?? Object.values(SIDES);
+  const coloursOf = (card, name) => Object.keys(card.lineup).filter((colour) => card.lineup[colour] === name);
+  function cell(card, name) {
+    const colours = coloursOf(card, name);
+    const side = Object.keys(SIDES).find((each) => SIDES[each].includes(colours[0]));
     if (!side || !card.result) return "·";
-    return card.result.points?.[side] ?? (card.result.winner ? (card.result.winner === side ? "1" : "0") : "½");
-  };
+    return card.result.points?.[side] ?? colours.map((colour) => card.result.worth?.[colour]).sort().at(-1) ?? "·";
+  }
   const rows = new Map();
-  const everyone = [{ lineup }, ...cards].flatMap((card) =>
-    Object.keys(SIDES).flatMap((side) => playersOf(card.lineup, side)),
-  );
+  const everyone = cards.flatMap((card) => teams(card).flatMap((team) => team.map((colour) => card.lineup[colour])));
   for (const name of new Set(everyone)) {
-    const path = [{ lineup }, ...cards].map((card) => sideIn(card, name)).join();
+    const path = cards.map((card) => teams(card).findIndex((team) => team.includes(coloursOf(card, name)[0]))).join();
     rows.set(path, [...(rows.get(path) ?? []), name]);
   }
   const total = (points, name) => (Object.hasOwn(points, name) ? points[name] : "0");
@@ -87,13 +123,14 @@ export function matchTable({ cards, totals, lineup }, { link = null } = {}) {
       totals.raw && h("td.raw", total(totals.raw, names[0])),
       h("td.total", total(totals.points, names[0])),
     );
-  const heading = (card) => h("th", { scope: "col" }, link ? link(card) : String(card.number), card.provisional && "?");
+  const heading = (card) =>
+    h("th", { scope: "col" }, link ? link(card) : String(card.ordinal ?? card.number), card.provisional && "?");
   const head = h(
     "tr",
-    h("th", totals.over ? "Match over" : "Game"),
+    h("th", totals.over ? (totals.winners?.length === 0 ? "Match tied" : "Match over") : "Game"),
     cards.map(heading),
     totals.raw && h("th", "Raw"),
-    h("th", "Match"),
+    h("th", totals.raw ? "With handicaps" : "Match"),
   );
   return h("div.scrolls", h("table.match-table", h("thead", head), h("tbody", [...rows.values()].map(row))));
 }
