@@ -99,9 +99,8 @@ class StandInTable:
 class StandInPi:
     name = "tiddlycam-1a2b"
     hotspot = Hotspot("TiddlyCam-1a2b", "squidger-gromp")
-    joining = trouble = testing = None
-    known = ()
-    on_hotspot = False
+    joining = testing = trouble = None
+    known, on_hotspot = (), False
 
     def __init__(self):
         self.orders = []

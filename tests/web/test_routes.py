@@ -6,6 +6,7 @@ from pathlib import Path
 from tiddlycam.web.app import ROUTERS
 from tiddlycam.web.bodies import COMMANDS
 from tiddlycam.web.routes.appliance import ORDERS
+from tiddlycam.web.routes.equipment import SPEAKER_ORDERS
 from tiddlycam.web.routes.pages import STATIC
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
@@ -42,11 +43,14 @@ PROMISED = {
     "GET /api/card",
     "GET /api/appliance",
     "POST /api/appliance",
+    "GET /api/speaker",
+    "POST /api/speaker",
+    "POST /api/setup-report",
 }
 PROMISED_COMMANDS = {
     *("change-move", "insert-move", "delete-move", "move-bell", "answer-question", "undo", "configure"),
     *("declare", "pass-shot", "set-clock", "put-back", "nominate", "recalibrate", "new-match"),
-    *("join", "set-date", "shut-down"),
+    *("join", "set-date", "shut-down", "use-hotspot", "forget", "set-volume", "test-speaker"),
 }
 
 
@@ -56,7 +60,7 @@ def test_the_routes_are_those_promised():
 
 
 def test_the_commands_are_those_promised():
-    assert {*COMMANDS, *ORDERS} == PROMISED_COMMANDS
+    assert {*COMMANDS, *ORDERS, *SPEAKER_ORDERS} == PROMISED_COMMANDS
     assert not [name for name in PROMISED_COMMANDS if f"`{name}`" not in MANUAL]
 
 

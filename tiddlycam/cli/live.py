@@ -28,17 +28,21 @@ def live(
 ) -> None:
     """Referee a table, with a voice and a scoreboard for every phone."""
     from contextlib import ExitStack, closing
+    from functools import partial
 
     from tiddlycam.announce.announcer import Announcer
     from tiddlycam.announce.speaker import find_speaker
     from tiddlycam.announce.voice import Voice
+    from tiddlycam.announce.volume import Volume
     from tiddlycam.appliance import Appliance
     from tiddlycam.capture.camera import open_camera
     from tiddlycam.capture.no_camera import SOURCE as NO_CAMERA
     from tiddlycam.capture.no_camera import NoCamera
+    from tiddlycam.capture.sample import SampledCamera
     from tiddlycam.model.settings import Settings
     from tiddlycam.record.in_play import sole_table
     from tiddlycam.record.library import Library
+    from tiddlycam.session.checkup import save_live_report
     from tiddlycam.session.live import LiveTable
     from tiddlycam.session.scoring import score_recording
     from tiddlycam.session.status import Status
@@ -61,14 +65,23 @@ def live(
     library, announcer, appliance = Library(), Announcer(), Appliance.find()
     told: set[str] = set()
     with ExitStack() as opened:
-        camera = opened.enter_context(closing(NoCamera() if source == NO_CAMERA else open_camera(source)))
+        sampled = None if source == NO_CAMERA else SampledCamera(open_camera(source))
+        camera = opened.enter_context(closing(sampled or NoCamera()))
         opened.enter_context(sole_table(library))
-        voice = opened.enter_context(closing(Voice(find_speaker())))
+        voice = opened.enter_context(closing(Voice(find_speaker(), volume=Volume(library.root / "sound.json"))))
         table = opened.enter_context(closing(LiveTable(camera, library, choose, listen)))
         if appliance:
-            opened.enter_context(closing(appliance)).watch()
+            opened.enter_context(closing(appliance)).watch(lambda sentence: voice.say(sentence, "wifi", _LASTS["note"]))
         serve(
-            create_app(library, live=table, announcer=announcer, appliance=appliance, score_upload=score_recording),
+            create_app(
+                library,
+                live=table,
+                announcer=announcer,
+                appliance=appliance,
+                score_upload=score_recording,
+                voice=voice,
+                save_setup_report=partial(save_live_report, sampled, table) if sampled else None,
+            ),
             host,
             port,
         )

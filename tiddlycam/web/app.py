@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from starlette.exceptions import HTTPException
@@ -28,12 +28,12 @@ from tiddlycam.web.guard import Guard, refusal
 from tiddlycam.web.jobs import Jobs
 from tiddlycam.web.key import lasting_key
 from tiddlycam.web.routes import appliance as appliance_routes
-from tiddlycam.web.routes import exports, jobs, matches, pages, people, uploads
+from tiddlycam.web.routes import equipment, exports, jobs, matches, pages, people, uploads
 from tiddlycam.web.routes import live as live_routes
 from tiddlycam.web.site import LiveTable, Scorer, Site
 from tiddlycam.web.videos import Videos
 
-ROUTERS = [each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes)]
+ROUTERS = [each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes, equipment)]
 
 
 def create_app(
@@ -53,7 +53,7 @@ def create_app(
     mimetypes.add_type("text/css", ".css")
     access = Access(None if keyless else lasting_key(library.root))
     table = LiveTable.of(live, announcer) if live else None
-    app = FastAPI(openapi_url=None, lifespan=_warmed)
+    app = FastAPI(openapi_url=None, lifespan=_warmed, dependencies=[Depends(appliance_routes.note_visit)])
     app.state.site = Site(
         library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report
     )

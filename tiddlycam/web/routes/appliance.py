@@ -27,6 +27,16 @@ class Join:
 
 
 @dataclass(frozen=True)
+class UseHotspot:
+    pass
+
+
+@dataclass(frozen=True)
+class Forget:
+    ssid: str
+
+
+@dataclass(frozen=True)
 class SetDate:
     when: AwareDatetime
 
@@ -36,7 +46,13 @@ class ShutDown:
     pass
 
 
-ORDERS = by_name(Join | SetDate | ShutDown)
+ORDERS = by_name(Join | UseHotspot | Forget | SetDate | ShutDown)
+
+
+async def note_visit(site: TheSite, request: Request) -> None:
+    """For every route. A page's request shows that the network lets phones through; a router's probe does not."""
+    if site.appliance and request.url.path.startswith("/api/") and (server := request.scope.get("server")):
+        site.appliance.visited(server[0].removeprefix("::ffff:"))
 
 
 async def _unstored(response: Response) -> None:
@@ -80,11 +96,15 @@ def card(site: TheSite, request: Request) -> Json:
 
 
 @router.get("/appliance")
-def state(appliance: _TheAppliance) -> Json:
+def state(appliance: _TheAppliance, listen: bool = True) -> Json:
     return {
         "name": appliance.name,
-        "networks": [network._asdict() for network in appliance.networks()],
+        "networks": [network._asdict() for network in appliance.networks(listen)],
+        "known": appliance.known,
+        "hotspot": appliance.hotspot.ssid,
+        "on_hotspot": appliance.on_hotspot,
         "joining": appliance.joining,
+        "testing": appliance.testing,
         "trouble": appliance.trouble,
     }
 
@@ -94,6 +114,10 @@ def order(appliance: _TheAppliance, fields: Annotated[dict[str, Any], Depends(js
     match read_choice(ORDERS, fields):
         case Join(ssid, password):
             appliance.join(ssid, password)
+        case UseHotspot():
+            appliance.use_hotspot()
+        case Forget(ssid):
+            appliance.forget(ssid)
         case SetDate(when):
             appliance.set_date(when)
         case ShutDown():

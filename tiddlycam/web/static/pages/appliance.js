@@ -1,55 +1,132 @@
 // Wi-Fi, the date and shutting down, from a phone.
 
-import { get, post } from "../parts/api.js";
-import { fill, h } from "../parts/dom.js";
+import { get, pause, post } from "../parts/api.js";
+import { fill, h, redraw } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
-import { attempt, button, confirm, sheet, toast } from "../parts/sheet.js";
+import { attempt, button, confirm, menu, sheet, toast } from "../parts/sheet.js";
+
+const POLL_MS = 2000;
+const WPA3_WARNING = "This network takes only WPA3, which a Pi’s radio often cannot do. If it fails, use the hotspot.";
 
 const order = (fields) => post("/api/appliance", fields);
+const notice = (...words) => h("p.alert", icon("wifi"), h("span", words));
 
-export function appliancePanel() {
-  const networks = h("div.menu");
+function wifiPanel() {
+  const [news, list] = [h("div.alerts", { role: "status" }), h("div.menu", h("p.muted", "Listening for networks…"))];
+  let state = null;
+  let moving = null; // what to do next, which stays up while the table cannot be reached
+  let orders = 0;
 
-  async function scan() {
-    fill(networks, h("p.muted", "Listening for networks…"));
-    const state = await get("/api/appliance").catch((error) => ({ networks: [], trouble: error.message }));
-    const row = ({ ssid, signal, security, joined }) =>
-      button(
-        [
-          icon("wifi"),
-          h("span", h("bdi", ssid), h("small", `${security ? "Password" : "Open"} · signal ${signal}%`)),
-          joined && h("span.badge.good", "Joined"),
-        ],
-        () => join(ssid, Boolean(security)),
-      );
-    fill(
-      networks,
-      state.trouble && h("p.alert.bad", icon("warning"), state.trouble),
-      state.joining && h("p.alert", icon("wifi"), `Trying to join ${state.joining}…`),
-      state.networks.map(row),
-      h(
-        "div.row",
-        button("Look again", scan),
-        button("Another network…", () => join("", true)),
-      ),
-    );
+  async function refresh(listen) {
+    const asked = orders;
+    const answer = await get("/api/appliance", { listen }).catch((error) => ({ unreachable: error.message }));
+    if (asked !== orders) return; // it was on its way before the last order
+    if (!answer.unreachable) {
+      state = answer;
+      if (state.trouble || moving?.done(state)) moving = null;
+      redraw(list, [state.networks, state.known, state.on_hotspot], rows);
+    }
+    drawNews(answer.unreachable);
   }
 
-  function join(ssid, secured) {
+  function drawNews(unreachable) {
+    const trouble = moving ? null : (unreachable ?? state.trouble);
+    const trying = state?.joining ?? state?.testing;
+    redraw(news, [trouble, moving?.words, trying], () => [
+      trouble && h("p.alert.bad", icon("warning"), trouble),
+      moving ? notice(moving.words) : trying && notice(`Trying ${trying}…`),
+    ]);
+  }
+
+  async function move(fields, words, done) {
+    await order(fields);
+    orders += 1;
+    moving = { words, done };
+    drawNews();
+    news.scrollIntoView({ block: "center" });
+  }
+
+  function rows() {
+    const unheard = state.known.filter((name) => !state.networks.some(({ ssid }) => ssid === name));
+    const row = ({ ssid, signal, security, joined }) => {
+      const known = state.known.includes(ssid);
+      const kind = known ? "Saved" : security === "WPA3" ? "WPA3 only: may not work" : security ? "Password" : "Open";
+      return button(
+        [
+          icon("wifi"),
+          h("span", h("bdi", ssid), h("small", `${kind} · ${signal ? `signal ${signal}%` : "not heard"}`)),
+          joined && h("span.badge.good", "Joined"),
+        ],
+        () => (known ? choose(ssid, security, joined) : askToJoin(ssid, security)),
+      );
+    };
+    return [
+      state.on_hotspot && h("p.hint", "The table is on its own hotspot. These were in range when that began."),
+      [...state.networks, ...unheard.map((ssid) => ({ ssid }))].map(row),
+      h(
+        "div.row",
+        state.on_hotspot ? null : button("Look again", () => refresh(true)),
+        button("Another network…", () => askToJoin("")),
+        state.on_hotspot ? null : button("Use the hotspot", useHotspot),
+      ),
+    ];
+  }
+
+  const toHotspot = () => `Now put your phone on ${state.hotspot}, with the second code on the card.`;
+
+  function choose(ssid, security, joined) {
+    menu(ssid, [
+      !joined && ["wifi", "Join", () => attempt(() => join(ssid, ""))],
+      security !== "" && ["key", "Type a new password", () => askToJoin(ssid, security)],
+      ["delete", "Forget this network", () => forget(ssid, joined)],
+    ]);
+  }
+
+  function askToJoin(ssid, security) {
     const name = h("input", { value: ssid, required: true, autocapitalize: "none" });
     const password = h("input", { type: "password", autocomplete: "off" });
     sheet({
       title: "Join a network",
-      body: [h("label.field", "Network", name), secured && h("label.field", "Password", password)],
+      body: [
+        security === "WPA3" && h("p.hint", WPA3_WARNING),
+        h("label.field", "Network", name),
+        security !== "" && h("label.field", "Password", password),
+      ],
       action: "Join",
-      async submit() {
-        await order({ do: "join", ssid: name.value, password: password.value });
-        const next = `Now put your phone on ${name.value}, and scan the card again. If the table cannot join, it comes back here within a minute or two.`;
-        fill(networks, h("p.alert", icon("wifi"), next), button("Look again", scan));
-      },
+      submit: () => join(name.value, password.value),
     });
   }
 
+  function join(ssid, password) {
+    const here = state.networks.find(({ joined }) => joined)?.ssid ?? state.hotspot;
+    const words = `Now put your phone on ${ssid}, and scan the card again. If that does not open, go back to ${here}: the table returns there within four minutes, and this page will say why.`;
+    return move({ do: "join", ssid, password }, words, ({ joining, testing }) => !joining && !testing);
+  }
+
+  function useHotspot() {
+    const text = "The table leaves this network until you join one again, or it is next switched on.";
+    const submit = () => move({ do: "use-hotspot" }, toHotspot(), (now) => now.on_hotspot);
+    sheet({ title: "Use the hotspot?", body: h("p", text), action: "Use the hotspot", submit });
+  }
+
+  function forget(ssid, joined) {
+    const text = `The table will not join ${ssid} again by itself.${joined ? " It moves to its hotspot now." : ""}`;
+    confirm("Forget this network?", text, "Forget", () =>
+      move({ do: "forget", ssid }, joined ? toHotspot() : `Forgetting ${ssid}…`, ({ known }) => !known.includes(ssid)),
+    );
+  }
+
+  (async () => {
+    await refresh(true);
+    for (;;) {
+      await pause(POLL_MS);
+      if (!document.hidden && news.isConnected) await refresh(!state);
+    }
+  })();
+  return h("section.panel", h("h2", "Wi-Fi"), news, list);
+}
+
+export function appliancePanel() {
   const setDate = () =>
     attempt(async () => {
       await order({ do: "set-date", when: new Date().toISOString() });
@@ -69,9 +146,8 @@ export function appliancePanel() {
       },
     );
 
-  scan();
   return [
-    h("section.panel", h("h2", "Wi-Fi"), networks),
+    wifiPanel(),
     h(
       "section.panel",
       h("h2", "This Pi"),

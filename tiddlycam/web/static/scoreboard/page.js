@@ -9,6 +9,7 @@ import { drawnMat, pileList } from "../parts/mat.js";
 import { button, choice, iconButton } from "../parts/sheet.js";
 import { chip, colourOf, counted, named, radiusOf, SIDES, teamOf } from "../parts/winks.js";
 import { actionBar, barState, correctMove, correctWink } from "./actions.js";
+import { stayAwake } from "./awake.js";
 import { clockPanel } from "./clock.js";
 import { listen } from "./feed.js";
 import { prompt } from "./prompts.js";
@@ -63,6 +64,7 @@ export function show(root, site) {
     keepAwake: voice.isOn,
   });
   setInterval(tickOver, 200);
+  stayAwake();
 
   function draw() {
     const { game, table, position } = board;
