@@ -21,7 +21,7 @@ EXPORTED = sorted(path.stem for path in SEASON.glob("*.tiddlycam"))
 CORRECTED = EXPORTED[-1]
 every_match = pytest.mark.parametrize(
     "match",
-    [pytest.param(m, marks=[pytest.mark.xfail] * (m[4:6] in ("08", "14"))) for m in MATCHES],
+    MATCHES,
     ids=lambda match: f"{match[4:6]}-{MATCHES[match]['story']}",
 )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from tiddlycam.model.entries import Arranged, Body, Clocked, Confirmed, Discarded, Entry, Kind, Played, Timed
+from tiddlycam.model.entries import Arranged, Body, Clocked, Confirmed, Dated, Discarded, Entry, Kind, Played, Timed
 from tiddlycam.record.fold import MatchRecord
 from tiddlycam.record.history import is_undo, to_redo, to_undo
 from tiddlycam.rules import (
@@ -24,6 +24,7 @@ from tiddlycam.rules import (
 
 _FIXED = {
     Confirmed: "confirming the result",
+    Dated: "the change of date",
     Discarded: "discarding the game",
     Bell: "the bell",
     End: "the end of the game",

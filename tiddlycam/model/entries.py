@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Generic, Literal, TypeVar, get_args
 
+from pydantic import AwareDatetime
+
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Observation
 from tiddlycam.model.settings import Settings
@@ -90,6 +92,7 @@ class Played:
     winks: int | None = None  # of each colour; on a game's start only
     set_out: dict[Colour, int] | None = None  # or, for any other set, each colour's winks, in the order of play
     tapped: bool = False  # a shot entered with one tap, which says nothing of the winks that it squopped or freed
+    format: int = 1  # of the log when it was written, which sets this; in 1, a colour that played again jumped a round
 
 
 @dataclass(frozen=True)
@@ -154,6 +157,13 @@ class Discarded:
 
 
 @dataclass(frozen=True)
+class Dated:
+    """When the match really began."""
+
+    began: AwareDatetime
+
+
+@dataclass(frozen=True)
 class Struck:
     """Takes out the entry that it supersedes."""
 
@@ -163,7 +173,9 @@ class Undone:
     """Cancels the entry that it supersedes, so that whatever that one replaced stands again."""
 
 
-Folded = Configured | Arranged | Played | Asked | Noted | Clocked | Timed | Confirmed | Discarded | Struck | Undone
+Folded = (
+    Configured | Arranged | Played | Asked | Noted | Clocked | Timed | Confirmed | Discarded | Dated | Struck | Undone
+)
 Body = Calibrated | Observed | Filmed | Folded
 # The names under which entries are stored, which outlive a class's.
 STORED_NAMES: dict[type, str] = {body: body.__name__.lower() for body in get_args(Body)} | {Observed: "seen"}

@@ -13,20 +13,21 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from tiddlycam import __version__
+from tiddlycam.model.entries import Discarded, Filmed
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.person import Person, first_id, name_key
 from tiddlycam.record.cards import MatchCard, match_card
 from tiddlycam.record.drafts import drafted
-from tiddlycam.record.fold import read_match
+from tiddlycam.record.fold import MatchRecord, read_match
 from tiddlycam.record.library import Library
-from tiddlycam.record.log import FILE
+from tiddlycam.record.log import FILE, Log
 from tiddlycam.record.roster import read_roster
 from tiddlycam.record.statistics import Figures, total
 
@@ -132,6 +133,16 @@ def _read(path: Path) -> _Cache:
 def _card(library: Library, match: str) -> MatchCard:
     try:
         with library.open(match) as log:
-            return match_card(match, log.began, read_match(log))
+            record = read_match(log)
+            return replace(match_card(match, log.began, record), remark=None if record.games else _remark(log, record))
     except Refusal as refusal:
         return MatchCard(match, None, trouble=str(refusal))
+
+
+def _remark(log: Log, record: MatchRecord) -> str | None:
+    """Each start of `live` opens a match, and one in which nothing happened is of no interest."""
+    if any(isinstance(ruling.body, Discarded) for ruling in record.rulings):
+        return "Only practice was played."
+    if log.entries(Filmed) or any(log.folder.glob("damaged-*.db")):
+        return record.notes[-1].text if record.notes else "No game was found in this recording."
+    return None

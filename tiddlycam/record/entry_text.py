@@ -44,7 +44,7 @@ def copy_entries(entries: list[Entry[Body]], log: Log) -> None:
     for entry in entries:
         for _ in range(seq + 1, entry.seq):
             log.append(Kind.OBSERVATION, entry.t, Undone())
-        seq = log.append(entry.kind, entry.t, entry.body, entry.supersedes, entry.cites).seq
+        seq = log.copy(entry).seq
 
 
 def _moderate(value: object) -> bool:

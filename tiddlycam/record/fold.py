@@ -75,7 +75,11 @@ class GameRecord:
 
     @property
     def transcript(self) -> Transcript:
-        return Transcript(self.steps[0].before, tuple(move for step in self.steps for move in step.applied))
+        names = {colour: name for colour, name in self.lineup.items() if name in self.settings.names.values()}
+        given = _handicaps(self.settings)
+        handicaps = {colour: given[name] for colour, name in names.items() if name in given}
+        moves = tuple(move for step in self.steps for move in step.applied)
+        return Transcript(self.steps[0].before, moves, names, handicaps)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path, PurePath
@@ -15,9 +15,10 @@ from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from tiddlycam.model.entries import BODIES, STORED_NAMES, Body, Entry, Kind
+from tiddlycam.model.entries import BODIES, STORED_NAMES, Body, Dated, Entry, Kind, Played, Undone
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
+from tiddlycam.record.standing import undone
 
 FORMAT = 2
 FILE = "match.db"
@@ -118,16 +119,25 @@ class Log:
         return self.folder.parent.parent if self.folder.parent.name == "matches" else None
 
     @property
-    def began(self) -> datetime:
+    def created(self) -> datetime:
+        """The date that the match was first given, which never changes."""
         with _explained(self.folder):
             return datetime.fromisoformat(self._database.execute("SELECT began FROM about").fetchone()[0])
 
-    def redate(self, began: datetime) -> None:
+    @property
+    def began(self) -> datetime:
+        dates = self.entries(Dated)
+        cancelled = undone(self.entries(Undone)) if dates else set()
+        return next((entry.body.began for entry in reversed(dates) if entry.seq not in cancelled), self.created)
+
+    def dated(self, began: datetime) -> Dated:
         """Without a time zone, `began` is in that of the date that the match has now."""
         if not _FIRST_YEAR <= began.year <= _LAST_YEAR:
             raise Refusal(f"A match's date must be in the years {_FIRST_YEAR} to {_LAST_YEAR}.")
-        when = began.replace(tzinfo=began.tzinfo or self.began.tzinfo)
-        self._rows("UPDATE about SET began = ?", when.isoformat(timespec="seconds"))
+        return Dated(began.replace(tzinfo=began.tzinfo or self.began.tzinfo, microsecond=0))
+
+    def redate(self, began: datetime) -> None:
+        self.append(Kind.OBSERVATION, self.latest, self.dated(began))
 
     @property
     def latest(self) -> float:
@@ -150,6 +160,12 @@ class Log:
     def append(
         self, kind: Kind, t: float, body: B, supersedes: int | None = None, cites: Sequence[int] = ()
     ) -> Entry[B]:
+        stamped: Any = replace(body, format=FORMAT) if isinstance(body, Played) else body
+        return self.copy(Entry(0, kind, t, stamped, supersedes, tuple(cites)))
+
+    def copy(self, entry: Entry[B]) -> Entry[B]:
+        """Appends an entry of another log, which keeps the meaning that it had there, under the next number."""
+        kind, t, body, supersedes, cites = entry.kind, entry.t, entry.body, entry.supersedes, entry.cites
         name = STORED_NAMES[type(body)]
         row = (kind, t, name, supersedes, json.dumps(list(cites)), _adapter(name).dump_json(body).decode())
         _adapter(name).validate_json(row[-1])  # a NaN is written as null, and would make the log unreadable
@@ -158,7 +174,7 @@ class Log:
         with _explained(self.folder):
             seq = self._database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert seq
-        return Entry(seq, kind, t, body, supersedes, tuple(cites))
+        return replace(entry, seq=seq)
 
     def entries(self, *types: type[B], after: int = 0, until: int | None = None) -> list[Entry[B]]:
         """In the order written. Name only the types needed: observations are many, and slow to read."""

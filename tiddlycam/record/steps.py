@@ -11,7 +11,19 @@ from tiddlycam.model.entries import Body, Clocked, Entry, Kind, Played, Timed, T
 from tiddlycam.model.lens import Point
 from tiddlycam.model.settings import SetOut, Settings
 from tiddlycam.record.standing import Slot
-from tiddlycam.rules import Colour, Game, IllegalMove, MalformedLine, Move, SetTurn, SetWinks, Shot, Start, read_move
+from tiddlycam.rules import (
+    Colour,
+    Game,
+    IllegalMove,
+    MalformedLine,
+    Move,
+    Pass,
+    SetTurn,
+    SetWinks,
+    Shot,
+    Start,
+    read_move,
+)
 from tiddlycam.rules.position import MOST_WINKS
 
 Standing = tuple[Slot, Entry[Any]]
@@ -73,7 +85,7 @@ def play(timed: Sequence[Standing], settings: Settings, known: Sequence[Step] = 
             case _:
                 if reusable and (reusable[-1].entry is not entry or len(reusable[-1].history) != len(slot.versions)):
                     reusable = []
-                steps.append(reusable.pop() if reusable else _step(slot, entry, steps[-1] if steps else None, opening))
+                steps.append(reusable.pop() if reusable else _step(slot, entry, steps, opening))
                 if steps[-1].shot:
                     clock = clock.started(entry.body.at)
         if steps and steps[-1].after.result:
@@ -104,7 +116,8 @@ def _set_out(start: Played) -> SetOut | None:
     return counts if len(counts) > 1 and all(0 < count <= MOST_WINKS for count in counts.values()) else None
 
 
-def _step(slot: Slot, entry: Entry[Played], previous: Step | None, opening: Game) -> Step:
+def _step(slot: Slot, entry: Entry[Played], earlier: Sequence[Step], opening: Game) -> Step:
+    previous = earlier[-1] if earlier else None
     came_from = previous.places if previous else {}
     places = next((each.places for each in (entry.body, *_versions(slot)) if each.places), came_from)
     move, misfit = _read(entry.body.line)
@@ -112,7 +125,7 @@ def _step(slot: Slot, entry: Entry[Played], previous: Step | None, opening: Game
     step = Step(slot.seq, entry, slot.versions, move, (), before, before, places, came_from, misfit)
     if move is None or (isinstance(move, Start) and not previous):
         return step
-    for attempt in _attempts(move, before):
+    for attempt in _attempts(move, before, _last_player(earlier), entry.body.format):
         try:
             after = before
             for each in attempt:
@@ -124,16 +137,27 @@ def _step(slot: Slot, entry: Entry[Played], previous: Step | None, opening: Game
     return replace(step, misfit=misfit)
 
 
-def _attempts(move: Move, game: Game) -> Iterator[tuple[Move, ...]]:
+def _last_player(steps: Sequence[Step]) -> Colour | None:
+    moves = (move for step in reversed(steps) for move in step.applied[::-1] if isinstance(move, Shot | Pass | SetTurn))
+    last = next(moves, None)
+    return last.colour if isinstance(last, Shot | Pass) else None
+
+
+def _attempts(move: Move, game: Game, last_player: Colour | None, log_format: int) -> Iterator[tuple[Move, ...]]:
     """The move, then ever looser readings of it: the winks did move, whatever a correction says about the turn."""
-    yield (move,)
-    if isinstance(move, Shot):
-        potted = game.position.potted
-        changes = tuple(replace(each, on=each.on - potted) for each in move.changes if each.wink not in potted)
-        foul = Shot(move.colour, changes, move.nominated if game.nominating else None, foul=True)
-        # Jumping all the way round the table would use up a round that was never played.
-        if move.colour in game.variant.colours and game.turn is game.variant.after(move.colour):
-            yield (SetTurn(move.colour), foul)
-        yield (foul,)
-        if changes:
-            yield (SetWinks(changes),)
+    if not isinstance(move, Shot):
+        yield (move,)
+        return
+    again = move.colour is last_player and move.colour is not game.turn
+    # In format 1 such a foul passed every other colour's turn, and a score must not change.
+    jump = (SetTurn(game.turn),) if again and log_format == 1 and game.turn else ()
+    yield (*jump, move) if move.foul else (move,)
+    potted = game.position.potted
+    changes = tuple(replace(each, on=each.on - potted) for each in move.changes if each.wink not in potted)
+    foul = Shot(move.colour, changes, move.nominated if game.nominating else None, foul=True)
+    # Jumping all the way round the table would use up a round that was never played.
+    if (jump or not again) and move.colour in game.variant.colours and game.turn is game.variant.after(move.colour):
+        yield (SetTurn(move.colour), foul)
+    yield (*jump, foul)
+    if changes:
+        yield (SetWinks(changes),)

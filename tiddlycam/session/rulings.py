@@ -66,17 +66,14 @@ class AtTable:
 
 def rule(
     log: Log, command: said.Ruling, seen: int | None = None, t: float | None = None, table: AtTable | None = None
-) -> Entry[Body] | None:
-    """Appends one ruling, and any that follow from it, so that one undo takes it all back. A new date is no entry.
+) -> Entry[Body]:
+    """Appends one ruling, and any that follow from it, so that one undo takes it all back.
 
     `seen` is the `head` of the match as its author saw it: anybody else's ruling since then raises Conflict.
     """
     with log.together():
         record = read_match(log)
         check_seen(record, seen)
-        if isinstance(command, said.Redate):
-            log.redate(command.began)
-            return None
         now = log.latest if t is None else t
         (body, supersedes), *rest = _amendments(log, record, command, now, table or AtTable())
         cites = [command.question] if isinstance(command, said.AnswerQuestion) else []
@@ -142,6 +139,8 @@ def _amendments(log: Log, record: MatchRecord, command: said.Ruling, t: float, t
             return [(Confirmed(command.game), None)]
         case said.DiscardGame():
             return [(Discarded(_numbered(record, command.game).number), None)]
+        case said.Redate():
+            return [(log.dated(command.began), None)]
         case said.Declare():
             return _declare(record, command.line, t, table)
         case said.PutBack():

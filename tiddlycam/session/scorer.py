@@ -140,7 +140,7 @@ class Scorer:
             ruling = rule(
                 self.log, command.ruling if isinstance(command, RuleByPhotograph) else command, seen, t, table
             )
-            if ruling and isinstance(command, RuleByPhotograph):
+            if isinstance(command, RuleByPhotograph):
                 shown = command.photograph
                 self.log.add_picture(ruling.seq, shown.box, shown.plain, shown.marked)
         self._stale = True

@@ -33,7 +33,9 @@ from tiddlycam.web.routes import live as live_routes
 from tiddlycam.web.site import LiveTable, Scorer, Site
 from tiddlycam.web.videos import Videos
 
-ROUTERS = [each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes, equipment)]
+ROUTERS = [
+    each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes, equipment)
+]
 
 
 def create_app(

@@ -26,15 +26,20 @@ def serve(
     port: int,
     ready: Callable[[str], object] | None = None,
     stop: threading.Event | None = None,
+    *,
+    deed: str = "play",
 ) -> None:
-    """Returns on Ctrl-C, on SIGTERM or when `stop` is set. `ready` is given the address, without the key."""
+    """Returns on Ctrl-C, on SIGTERM or when `stop` is set. `ready` is given the address, without the key.
+
+    `deed` is what the key lets its holder do.
+    """
     access: Access = app.state.site.access
     access.host = host
     with _listen(host, port) as listener:
         address = url(reachable_host(host), listener.getsockname()[1])
 
         def started() -> None:
-            print(_invitation(address, access.key), file=sys.stderr, flush=True)
+            print(_invitation(address, access.key, deed), file=sys.stderr, flush=True)
             if ready:
                 ready(address)
 
@@ -90,8 +95,8 @@ def _listen(host: str, port: int) -> socket.socket:
         raise Refusal(f"Cannot listen on {host!r}, port {port}: check --host and --port.") from fault
 
 
-def _invitation(address: str, key: str | None) -> str:
+def _invitation(address: str, key: str | None, deed: str) -> str:
     # systemd sets JOURNAL_STREAM, and its journal is kept and read by others.
     if key is None or ("JOURNAL_STREAM" in os.environ and not sys.stderr.isatty()):
         return f"Open {address}"
-    return f"Open {address} to watch, or {address}#key={key} to play."
+    return f"Open {address} to watch, or {address}#key={key} to {deed}."

@@ -78,7 +78,7 @@ class Site:
         """Before a change: another program may be refereeing it."""
         self.check(match)
         if is_being_played(self.library, match):
-            raise Refusal("This match is in play. Change it from the table's own scoreboard.")
+            raise Refusal("This match is in play, or is being scored. Change it from its scoreboard, or afterwards.")
 
 
 async def _site(request: Request) -> Site:

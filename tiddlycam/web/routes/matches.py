@@ -32,8 +32,7 @@ def matches(
 ) -> Response:
     every = catalogue(site.library)
     found = chosen(every, player, day)
-    # Each start of `live` opens a match, and one in which nothing was played is of no interest.
-    found = [card for card in found if card.games or card.trouble]
+    found = [card for card in found if card.games or card.trouble or card.remark]
     return JSONResponse(
         {
             "matches": [listed_view(card) for card in found[skip : skip + PAGE]],

@@ -17,6 +17,7 @@ def listed_view(card: MatchCard) -> Json:
         "number": card.number,
         "began": card.began and card.began.isoformat(),
         "trouble": card.trouble,
+        "remark": card.remark,
         "totals": card.totals,
         "handicapped": card.handicapped,
         "winners": card.winners,

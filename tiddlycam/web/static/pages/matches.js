@@ -95,9 +95,10 @@ function dayHeading(day) {
 }
 
 function matchCard(match, site) {
-  if (match.trouble) {
+  if (!match.games.length) {
     const deleting = site.may_change && button("Delete…", () => deleteMatch(match.id));
-    return h("div.match-card", h("p.muted", `Match ${match.number}`), h("p.problem", match.trouble), deleting);
+    const why = match.trouble ? h("p.problem", match.trouble) : h("a", { href: `/matches/${match.id}` }, match.remark);
+    return h("div.match-card", h("p.muted", `Match ${match.number}`), why, deleting);
   }
   const teams = match.games[0].sides;
   const totals = new Map(match.totals);

@@ -32,7 +32,7 @@ export function corrections(current, reload) {
       misfits > 0 && `${misfits} no longer ${misfits > 1 ? "fit" : "fits"}.`,
     ];
     const [latest] = next.rulings;
-    const undoable = !["undo", "redo", "redate"].includes(fields.do) && latest;
+    const undoable = !["undo", "redo"].includes(fields.do) && latest;
     toast(news.filter(Boolean).join(" "), { undo: undoable && (() => undo(latest)) });
   }
 
