@@ -30,7 +30,7 @@ def heard(before, after, **settings):
         ("blue: B1 off", "Blue goes off.", "forfeits"),
         ("blue: B1 flat, G1 pot, Y1 off", "Blue pots green and sends yellow off.", "no cost"),
         ("blue: B1 flat, G1 on B1", "Blue goes under green.", "squopped"),
-        ("red!: R2 flat", "Red brings in out of turn.", "accept"),
+        ("red!: R2 flat", "Red brings in, out of turn.", "accept"),
         ("blue: pass", "Blue passes.", "passed"),
     ],
 )

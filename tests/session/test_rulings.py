@@ -50,11 +50,10 @@ def test_undo_and_then_a_new_shot_is_the_same_as_a_fresh_replay(log, kept, undon
     assert not any(step.misfit for step in game_in(log).steps)
 
 
-def test_undo_across_the_bell_takes_back_the_shot_and_not_the_time(log):
+def test_undoing_our_bell_keeps_the_shots_and_hands_the_bell_to_the_players(log):
     call(log, "start blue", "blue: B1 flat", "time")
     rule(log, Undo())
-    call(log, "blue: B2 flat")
-    assert game_in(log).game == play("start blue; time; blue: B2 flat")
+    assert (game_in(log).game, game_in(log).clock.rings) == (play("start blue; blue: B1 flat"), False)
 
 
 def test_every_correction_is_undone_by_one_undo_and_stays_in_the_history(log):

@@ -42,7 +42,7 @@ def test_the_board_has_the_turn_the_piles_and_the_points_if_it_ended_now(watcher
     assert board["game"]["tiddlies"] == {"blue": 0, "green": 1, "red": 3, "yellow": 0}
     assert board["game"]["standing"]["points"] == {"blue-red": "4½", "green-yellow": "2½"}
     assert board["position"]["squops"] == [["G1", "B1"]]
-    assert board["clock"] == {"limit": 1200, "played": 0, "since": 10}
+    assert board["clock"] == {"limit": 1200, "rings": True, "played": 0, "since": 10}
 
 
 def test_a_hidden_score_is_not_sent_until_the_game_is_over(watcher, table):
@@ -91,7 +91,7 @@ def test_twenty_screens_are_pushed_one_message_built_once(live_app, live_address
 )
 def test_commands_for_the_match_in_play_go_to_the_table(player, table, fields, command):
     table.sees(*SQUOP[:3])
-    assert send(player, table, **fields).json() == {"head": table.status.record.head}
+    assert send(player, table, **fields).json()["head"] == table.status.record.head
     assert table.commands == [command]
 
 

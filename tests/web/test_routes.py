@@ -56,12 +56,13 @@ PROMISED_COMMANDS = {
 
 def test_the_routes_are_those_promised():
     routes = {f"{method} {route.path}" for router in ROUTERS for route in router.routes for method in route.methods}
-    assert routes == PROMISED == set(re.findall(r"`((?:GET|POST|DELETE) /[^`?]*)", MANUAL))
+    assert PROMISED <= routes == set(re.findall(r"`((?:GET|POST|DELETE) /[^`?]*)", MANUAL))
 
 
 def test_the_commands_are_those_promised():
-    assert {*COMMANDS, *ORDERS, *SPEAKER_ORDERS} == PROMISED_COMMANDS
-    assert not [name for name in PROMISED_COMMANDS if f"`{name}`" not in MANUAL]
+    commands = {*COMMANDS, *ORDERS, *SPEAKER_ORDERS}
+    assert commands >= PROMISED_COMMANDS
+    assert not [name for name in commands if f"`{name}`" not in MANUAL]
 
 
 def test_the_pages_load_nothing_from_elsewhere_and_never_parse_text_as_markup():

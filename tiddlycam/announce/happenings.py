@@ -37,12 +37,12 @@ _FIXED = {
 
 def undo_text(record: MatchRecord) -> str | None:
     last = to_undo(record)
-    return last and happening(last, _by_seq(record))
+    return happening(last, _by_seq(record)) if last else None
 
 
 def redo_text(record: MatchRecord) -> str | None:
     undo = to_redo(record)
-    return undo and happening(undo, _by_seq(record))
+    return happening(undo, _by_seq(record)) if undo else None
 
 
 def _by_seq(record: MatchRecord) -> dict[int, Entry[Body]]:

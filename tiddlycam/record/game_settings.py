@@ -1,4 +1,4 @@
-"""Each game's own line-up, rules and handicaps. Nothing said after a game began changes them unless it names the game."""
+"""Each game's own line-up, rules and handicaps. Once it has begun, only what names the game can change them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from tiddlycam.model.entries import Arranged, Body, Configured, Entry, Undone
 from tiddlycam.model.errors import Refusal
-from tiddlycam.model.person import Person
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.roster import Roster
 from tiddlycam.record.standing import undone
@@ -19,7 +18,6 @@ class GameSettings:
         self._entries = [entry for entry in entries if isinstance(entry.body, Configured | Arranged | Undone)]
         self._cancelled = undone(entries)
         self._roster = roster
-        self._spelt: dict[str, Person] = {}  # by id, as first written in this match
         standing = [entry.body for entry in reversed(self._entries) if entry.seq not in self._cancelled]
         self._configured = next((body.settings for body in standing if isinstance(body, Configured)), Settings())
         given = (body.upcoming for body in standing if isinstance(body, Arranged) and body.upcoming)
@@ -51,5 +49,5 @@ class GameSettings:
     def _shown(self, settings: Settings) -> Settings:
         found = {name: self._roster.shown(name, settings.people.get(name)) for name in settings.names.values()}
         with suppress(Refusal):  # two opponents who would be shown as one person stay as they were written
-            return settings.played_by({name: self._spelt.setdefault(each.id, each) for name, each in found.items()})
+            return settings.played_by(found)
         return settings

@@ -1,4 +1,4 @@
-"""The people who have played here. Logs hold ids, so a new spelling or a merge shows in every match and changes none."""
+"""Those who have played here. Logs hold ids, so a new spelling or a merge shows in every match and changes none."""
 
 from __future__ import annotations
 
@@ -48,7 +48,12 @@ class Roster:
         """Who a log means by a name and, if it has one, an id."""
         identity = known_as or first_id(name)
         person = self.people.get(identity) or self.people.get(self._by_name.get(name_key(name), ""))
-        return self._merged(person) if person else Person(identity, name)
+        if person is None:
+            return Person(identity, name)
+        person = self._merged(person)
+        # A name from before ids stays as it was written, with the totals that it had, until somebody changes it.
+        as_written = not known_as and not person.listed and name_key(person.name) == name_key(name)
+        return replace(person, name=name) if as_written else person
 
     def called(self, name: str) -> Person:
         """Who is meant by a name that is typed now: a newcomer, if nobody bears it."""

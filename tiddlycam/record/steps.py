@@ -70,7 +70,7 @@ class Step:
 
 
 def play(timed: Sequence[Standing], settings: Settings, known: Sequence[Step] = ()) -> tuple[tuple[Step, ...], Clock]:
-    """`timed` has a game's moves and what was done to its clock, in order. `known` is an earlier answer, to save work."""
+    """`timed` has a game's moves and what was done to its clock, in order. `known` steps only save work."""
     opening = _opening(next(pair for pair in timed if isinstance(pair[1].body, Played)), settings)
     reusable = list(reversed(known)) if known and known[0].before == opening else []
     clock = replace(settings, rules=opening.rules).clock if opening.rules is not settings.rules else settings.clock

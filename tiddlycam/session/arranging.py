@@ -38,6 +38,8 @@ def arrangement(record: MatchRecord, command: Configure, home: Path | None) -> A
         _recase(home, was, command.settings.checked())
     new = enrolled(home, command.settings)
     spellings = _spellings(was, new) if respelt else {}
+    for name, identity in new.people.items():  # a match from before ids may spell one person in another letter case
+        spellings |= {old: Person(identity, name) for old in _names(was) - {name} if name_key(old) == name_key(name)}
 
     def carried(other: Settings) -> Settings:
         other = _respelt(other, spellings)

@@ -22,7 +22,7 @@ from tiddlycam.record.roster import read_roster
 from tiddlycam.record.standing import slots
 from tiddlycam.referee.hypothesis import Stage
 from tiddlycam.referee.referee import Referee
-from tiddlycam.rules import Colour, SetWinks, Shot, Wink
+from tiddlycam.rules import Colour, SetWinks, Shot, Start, Wink
 from tiddlycam.session.minutes import Minutes
 from tiddlycam.session.rulings import AtTable, game_number, in_play, rule
 from tiddlycam.session.status import Phase, is_past_undoing
@@ -156,7 +156,8 @@ class Scorer:
     def _next_game(self, t: float, number: int) -> None:
         """A false start leaves its number free. What the players said of it goes too, but for who is to start."""
         self._minutes, self._stale = Minutes(self.log, number), True
-        start = {entry.seq for entry in self._game.steps[0].history} if self._game else set()
+        steps = self._game.steps if self._game else ()
+        start = {entry.seq for step in steps if isinstance(step.move, Start) for entry in step.history}
         for ruling in self.record.rulings:
             body = ruling.body
             if isinstance(body, Played | Clocked | Timed) and body.game == number and ruling.seq not in start:
