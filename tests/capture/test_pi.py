@@ -14,11 +14,13 @@ if sys.platform != "linux" or not importlib.util.find_spec("picamera2"):
 from tests.capture import libcamera_stand_in as stand_in
 from tests.capture.libcamera_stand_in import LEVEL
 from tests.waiting import until
-from tiddlycam.capture import live, pi, snapshots
+from tiddlycam.capture import live, pi, sample, snapshots
 from tiddlycam.capture.camera import open_camera
 from tiddlycam.capture.pi_controls import flicker_period, frame_duration
+from tiddlycam.cli.doctor import doctor
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box, whole
+from tiddlycam.record import setup_report
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:picamera2")
 
@@ -212,3 +214,16 @@ def test_no_room_for_any_mode_is_a_sentence(plugged_in, monkeypatch):
     with pytest.raises(Refusal, match="no memory"):
         pi.PiDevice(pi.LastOpening())
     assert not plugged_in[0].acquired
+
+
+def test_the_doctors_report_has_the_cameras_modes_and_metadata_or_says_that_there_is_none(
+    plugged_in, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sample, "CLIP_SECONDS", 0.1)
+    doctor("picamera", tmp_path / "report.zip")
+    assert "ribbon cable" in setup_report.load(tmp_path / "report.zip")[0].advice[0].text
+    plugged_in.append(stand_in.Camera(stand_in.SMALL))
+    doctor(None, tmp_path / "report.zip")
+    camera = setup_report.load(tmp_path / "report.zip")[0].camera
+    assert [mode["size"] for mode in camera["modes"]] == [[400, 300], [800, 600]]
+    assert (camera["metadata"][-1]["LensPosition"], camera["steady_tuning"]) == (0.7, True)
