@@ -1,4 +1,4 @@
-"""Each `.case` file in this folder is a test: its pictures must be read as the players ruled."""
+"""Each `.case` file in this folder is a test: its pictures must be read, and its match called, as the players ruled."""
 
 import math
 from dataclasses import replace
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.cases.replaying import replayed
 from tiddlycam.record import fault_pack
 from tiddlycam.rules import Fate, read_move
 from tiddlycam.rules.notation import read_wink
@@ -66,10 +67,11 @@ def findings(pack, jpegs, fault):
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob(f"*{fault_pack.SUFFIX}")), ids=lambda path: path.stem)
-def test_the_pictures_are_read_as_the_players_ruled(path):
+def test_it_is_read_and_called_as_the_players_ruled(path):
     pack, jpegs = fault_pack.load(path)
     claims = [claim for fault in pack.faults if fault.ruled for claim in findings(pack, jpegs, fault).items()]
-    assert claims, "no ruling in this case has a picture that bears on it"
+    claims += replayed(pack.replay).items() if pack.replay and pack.replay.observations else []
+    assert claims, "nothing that the camera saw bears on a ruling in this case"
     assert [claim for claim, holds in claims if not holds] == []
 
 

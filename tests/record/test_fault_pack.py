@@ -1,4 +1,5 @@
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -36,7 +37,7 @@ def test_doubts_and_corrections_are_packed_with_their_pictures_and_nothing_priva
     ]
     assert (pack.faults[1].squops, len(pack.tables), len(jpegs)) == ((("G3", "B1"),), 1, 6)
     with zipfile.ZipFile(tmp_path / "wrong.case") as archive:
-        text = archive.read("about.json").decode()
+        text = (archive.read("about.json") + archive.read("replay.json")).decode()
     assert not any(private in text for private in ("Zo", "Neill", "Private", tmp_path.name, "2031-"))
 
 
@@ -45,3 +46,12 @@ def test_there_is_nothing_to_pack_once_the_correction_is_undone(log, tmp_path):
     rule(log, Undo(read_match(log).rulings[-1].seq))
     with pytest.raises(Refusal, match="No shot in this match is doubtful or corrected"):
         fault_pack.save(log, tmp_path / "wrong.case")
+
+
+def test_packs_of_both_versions_open():
+    here = Path(__file__).parent
+    first, jpegs = fault_pack.load(here.parent / "cases/rendered-squop.case")
+    assert (first.replay, bool(first.faults), bool(jpegs)) == (None, True, True)
+    replay = fault_pack.load(here / "fault-pack-2.case")[0].replay
+    [said] = replay.interventions
+    assert (len(replay.observations), said.line, said.turn, said.potted) == (13, "green: G5 off", "red", ("B5",))

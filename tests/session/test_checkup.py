@@ -9,7 +9,7 @@ from tiddlycam.capture.sample import Sample
 from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record import setup_report
-from tiddlycam.session.checkup import save_report
+from tiddlycam.session.checkup import examine, save_report
 
 OPENING = Path(__file__).parents[2] / "sample_footage/stills/webcam/opening.jpg"
 
@@ -57,3 +57,10 @@ def test_a_report_of_the_first_version_opens_and_another_zip_is_refused():
     assert decoded(jpegs[report.clip[0].name])[0, 0].tolist() == [0, 0, 0]
     with pytest.raises(Refusal, match="not a TiddlyCam set-up report"):
         setup_report.load(Path(__file__).parents[1] / "cases/rendered-squop.case")
+
+
+def test_the_doctor_is_given_enough_seconds_to_see_a_slow_sway():
+    picture, sample, t = read_picture(OPENING), Sample(), 0.0
+    while not sample.take(ArrayFrame(np.roll(picture, round(5 * np.sin(t * 1.1)), axis=1), t)):
+        t += 1 / 15
+    assert [each.ok for each in examine(sample) if each.topic == "mount"] == [False]

@@ -1,10 +1,11 @@
-"""What a developer needs to repeat a wrong call: pictures, calibration and corrections, with no names or paths."""
+"""What a developer needs to repeat a wrong call: pictures, measurements and corrections, with no names or paths."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from zipfile import ZIP_DEFLATED
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -18,12 +19,14 @@ from tiddlycam.model.table import Table
 from tiddlycam.record.archive import Format, packing, unpacking
 from tiddlycam.record.fold import FOLDED, GameRecord, Step, read_match
 from tiddlycam.record.log import Log
+from tiddlycam.record.match_replay import MatchReplay, gather
 from tiddlycam.record.standing import Slot, slots
 from tiddlycam.rules import Position
 
 SUFFIX = ".case"
-FORMAT = Format("fault pack", 1, 10**9)
+FORMAT = Format("fault pack", 2, 10**9)
 _MOST_PICTURE_BYTES = 20 * 10**6
+_REPLAY_FILE, _MOST_REPLAY_BYTES = "replay.json", 250 * 10**6
 
 
 @dataclass(frozen=True)
@@ -56,19 +59,23 @@ class Pack:
     release: str
     tables: tuple[Table, ...]
     faults: tuple[Fault, ...]
+    replay: MatchReplay | None = None  # version 1 has none
 
 
-_PACK = TypeAdapter(Pack)
+_PACK, _REPLAY = TypeAdapter(Pack), TypeAdapter(MatchReplay)
 
 
 def save(log: Log, path: Path) -> None:
-    gatherer = _Gatherer(log)
+    gatherer, record = _Gatherer(log), read_match(log)
     struck = [slot for slot in slots(log.entries(*FOLDED)) if _struck_out(slot)]
-    faults = [fault for game in read_match(log).games for fault in gatherer.faults(game, struck)]
-    if not faults:
+    faults = [fault for game in record.games for fault in gatherer.faults(game, struck)]
+    calls = [replace(call, t=slot.versions[-1].t) for slot in struck if (call := _last_call(slot))]
+    replay = gather(log, record, calls)
+    if not faults and not (replay.observations and any(each.mistake for each in replay.interventions)):
         raise Refusal("No shot in this match is doubtful or corrected. Correct the wrong one first, then pack it.")
     pack = Pack(__version__, tuple(gatherer.tables), tuple(sorted(faults, key=lambda fault: fault.at)))
-    with packing(path, FORMAT, _PACK.dump_python(pack, mode="json")) as archive:
+    with packing(path, FORMAT, _PACK.dump_python(pack, mode="json", exclude={"replay"})) as archive:
+        archive.writestr(_REPLAY_FILE, _REPLAY.dump_json(replay), ZIP_DEFLATED)
         for name, jpeg in gatherer.jpegs.items():
             archive.writestr(name, jpeg)
 
@@ -78,8 +85,10 @@ def load(path: Path) -> tuple[Pack, dict[str, bytes]]:
     with unpacking(path, FORMAT) as (packed, about):
         try:
             pack = _PACK.validate_python(about)
+            if about["version"] >= 2:
+                pack = replace(pack, replay=_REPLAY.validate_json(packed.read(_REPLAY_FILE, _MOST_REPLAY_BYTES)))
         except ValidationError as fault:
-            raise packed.damaged(f"its {fault.errors()[0]['loc'][0]} cannot be read") from None
+            raise packed.damaged(f"its {next(iter(fault.errors()[0]['loc']), 'replay')} cannot be read") from None
         names = {name for fault in pack.faults for crop in fault.crops for name in (crop.before, crop.after)}
         return pack, {name: packed.read(name, _MOST_PICTURE_BYTES) for name in names}
 

@@ -34,7 +34,7 @@ _JPEG_QUALITY = 95
 
 
 def examine(sample: Sample, table: Table | None = None) -> list[Advice]:
-    return advise(sample.stills, table)
+    return advise(sample.stills, table, clip=[preview for _, preview in sample.clip])
 
 
 def save_live_report(camera: SampledCamera, live: Live, path: Path) -> None:
