@@ -4,8 +4,8 @@ import math
 from contextlib import suppress
 from functools import partial
 
-from tiddlycam.model.commands import ChangeMove, Configure, Declare, DeleteMove, InsertMove, SetClock
-from tiddlycam.model.entries import Configured, Kind
+from tiddlycam.model.commands import AddTime, ChangeMove, Configure, Declare, DeleteMove, InsertMove, PlayOn, SetClock
+from tiddlycam.model.entries import Clocked, Configured, Kind
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.library import Library
 from tiddlycam.rules import Bell, Fate, Shot, Start, read_move
@@ -38,11 +38,17 @@ def replayed(replay):
 
         events = [(observation.t, partial(see, table, observation)) for table, observation in replay.observations]
         events += [(t, partial(obey, Configure(settings), t)) for t, settings in replay.settings[1:]]
-        events += [(t, partial(obey, SetClock(running), t)) for t, running in replay.clock]
+        events += [(each.at, partial(obey, clock_command(each), each.at)) for each in replay.clock]
         events += [(said.t, partial(intervene, said)) for said in replay.interventions]
         for _, happen in sorted(events, key=lambda event: event[0]):
             happen()
     return claims
+
+
+def clock_command(entry):
+    if isinstance(entry, Clocked):
+        return SetClock(entry.running)
+    return PlayOn() if entry.own_clock else AddTime(entry.added)
 
 
 def steps_about(scorer, said):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.cases.replaying import replayed
+from tests.cases.replaying import clock_command, replayed
 from tests.referee.table import Sitting, opened
-from tiddlycam.model.commands import ChangeMove, Declare, DeleteMove, PassShot
+from tiddlycam.model.commands import AddTime, ChangeMove, Declare, DeleteMove, PassShot, SetClock
 from tiddlycam.record import fault_pack
 
 
@@ -56,11 +56,15 @@ def test_a_case_passes_once_the_referee_calls_what_the_players_ruled_and_a_tappe
     sitting = Sitting(played())
     sitting.until(sitting.after_shot(11))
     sitting.scorer.obey(PassShot(), sitting.after_shot(11))
+    for command in (SetClock(False), AddTime(30), SetClock(True)):
+        sitting.scorer.obey(command, sitting.after_shot(11))
     sitting.finish()
     for line in (" pot", " off"):
         step = step_of(sitting, line)
         sitting.scorer.obey(ChangeMove(step.slot, step.entry.body.line), sitting.script.seconds)
     assert unmet(sitting, tmp_path) == []
+    clock = fault_pack.load(tmp_path / "wrong.case")[0].replay.clock
+    assert [clock_command(each) for each in clock] == [SetClock(False), AddTime(30), SetClock(True)]
 
 
 def test_a_mistake_does_not_hide_what_follows_it(tmp_path):

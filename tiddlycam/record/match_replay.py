@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tiddlycam.model.entries import Calibrated, Clocked, Entry, Kind, Observed, Played
+from tiddlycam.model.entries import Calibrated, Clocked, Entry, Kind, Observed, Played, Timed
 from tiddlycam.model.observation import Observation
 from tiddlycam.model.settings import Settings
 from tiddlycam.model.table import Table
-from tiddlycam.record.fold import FOLDED, MatchRecord, Step
+from tiddlycam.record.fold import MatchRecord, Step
 from tiddlycam.record.log import Log
 from tiddlycam.record.standing import slots
 from tiddlycam.rules import Colour, Pass, SetTurn, SetWinks, Shot
@@ -36,7 +36,7 @@ class MatchReplay:
     tables: tuple[Table, ...]
     observations: tuple[tuple[int, Observation], ...]  # each with the number of its table
     settings: tuple[tuple[float, Settings], ...]  # each game's, and the time from which they hold
-    clock: tuple[tuple[float, bool], ...]  # when the players stopped it, or set it running
+    clock: tuple[Clocked | Timed, ...]  # what the players did to it
     interventions: tuple[Intervention, ...]
 
 
@@ -50,12 +50,12 @@ def gather(log: Log, record: MatchRecord, struck: Sequence[Entry[Played]]) -> Ma
         elif isinstance(entry.body, Observed) and tables:
             observations.append((len(tables) - 1, entry.body.observation))
     begins = [0.0, *(game.steps[0].at for game in record.games[1:])]
-    clock = [slot.standing.body for slot in slots(log.entries(*FOLDED)) if slot.standing]
+    clock = [slot.standing.body for slot in slots(record.entries) if slot.standing]
     return MatchReplay(
         tuple(tables),
         tuple(observations),
         tuple((t, _impersonal(game.settings)) for t, game in zip(begins, record.games, strict=False)),
-        tuple((each.at, each.running) for each in clock if isinstance(each, Clocked)),
+        tuple(each for each in clock if isinstance(each, Clocked | Timed)),
         tuple(_interventions([step for game in record.games for step in game.steps], struck)),
     )
 

@@ -15,8 +15,11 @@ from tiddlycam.session.status import Live
 
 T = TypeVar("T")
 
+_VIEW_SECONDS, _ADVICE_SECONDS = 0.25, 4.0  # for which each is shared
+_JPEG_QUALITY = 80
 
-class View(NamedTuple):
+
+class JpegView(NamedTuple):
     jpeg: bytes
     size: tuple[int, int]  # of the full view
 
@@ -41,12 +44,12 @@ class Recent(Generic[T]):
 
 class Viewfinder:
     def __init__(self, live: Live) -> None:
-        self.view = Recent(lambda: _view(live), seconds=0.25)
-        self.advice = Recent(live.advice, seconds=4.0)
+        self.view = Recent(lambda: _view(live), _VIEW_SECONDS)
+        self.advice = Recent(live.advice, _ADVICE_SECONDS)
 
 
-def _view(live: Live) -> View | None:
+def _view(live: Live) -> JpegView | None:
     if (seen := live.view()) is None:
         return None
     image, size = seen
-    return View(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes(), size)
+    return JpegView(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes(), size)
