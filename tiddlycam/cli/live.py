@@ -46,6 +46,7 @@ def live(
     from tiddlycam.session.live import LiveTable
     from tiddlycam.session.scoring import score_recording
     from tiddlycam.session.status import Status
+    from tiddlycam.vision.piles import read_close_up
     from tiddlycam.web.app import create_app
     from tiddlycam.web.serve import serve
 
@@ -80,6 +81,7 @@ def live(
                 appliance=appliance,
                 score_upload=score_recording,
                 voice=voice,
+                read_close_up=read_close_up,
                 save_setup_report=partial(save_live_report, sampled, table) if sampled else None,
             ),
             host,

@@ -1,15 +1,21 @@
-"""A photograph that the pocket umpire has read, as evidence for a ruling."""
+"""A photograph that the pocket umpire has read."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from tiddlycam.model.frame import Box
+from tiddlycam.model.frame import Box, Image
+from tiddlycam.model.lens import Lens
+from tiddlycam.model.reading import Reading
+from tiddlycam.model.wink_set import WinkSet
+
+CloseUpReader = Callable[[Image], tuple[Lens, WinkSet, Reading]]
 
 
 @dataclass(frozen=True)
 class Photograph:
-    """Two JPEGs of the pile, each the size of `box`."""
+    """The evidence for a ruling: two JPEGs of the pile, each the size of `box`."""
 
     box: Box
     plain: bytes

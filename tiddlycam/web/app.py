@@ -18,6 +18,7 @@ from tiddlycam.announce.announcer import Announcer
 from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
 from tiddlycam.model.errors import Conflict, Refusal
+from tiddlycam.model.photograph import CloseUpReader
 from tiddlycam.record.catalogue import catalogue
 from tiddlycam.record.drafts import cause
 from tiddlycam.record.library import Library
@@ -28,13 +29,26 @@ from tiddlycam.web.guard import Guard, refusal
 from tiddlycam.web.jobs import Jobs
 from tiddlycam.web.key import lasting_key
 from tiddlycam.web.routes import appliance as appliance_routes
-from tiddlycam.web.routes import equipment, exports, jobs, matches, pages, people, uploads
+from tiddlycam.web.routes import equipment, exports, jobs, matches, pages, people, setup, umpire, uploads
 from tiddlycam.web.routes import live as live_routes
 from tiddlycam.web.site import LiveTable, Scorer, Site
 from tiddlycam.web.videos import Videos
 
 ROUTERS = [
-    each.router for each in (pages, live_routes, matches, people, exports, uploads, jobs, appliance_routes, equipment)
+    each.router
+    for each in (
+        pages,
+        live_routes,
+        matches,
+        people,
+        exports,
+        uploads,
+        jobs,
+        appliance_routes,
+        equipment,
+        setup,
+        umpire,
+    )
 ]
 
 
@@ -48,6 +62,7 @@ def create_app(
     keyless: bool = False,
     voice: Voice | None = None,
     save_setup_report: Callable[[Path], None] | None = None,
+    read_close_up: CloseUpReader | None = None,
 ) -> FastAPI:
     """`keyless` is for a server on loopback: its own pages may change things, and it answers to no other name."""
     # Windows takes these from its registry, where other programs often set them wrong.
@@ -59,6 +74,7 @@ def create_app(
     app.state.site = Site(
         library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report
     )
+    app.state.umpire = read_close_up and umpire.PocketUmpire(read_close_up)
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))

@@ -93,7 +93,8 @@ def _costs(cups: Points, edges: tuple[Image, Image], slant: float) -> Points:
     slide, arc = height * slant, 2 * np.pi / _STATIONS
 
     def moved(by: Points) -> Points:
-        return centre - by[..., None] * (1, 0)
+        place: Points = centre - by[..., None] * (1, 0)
+        return place
 
     def clearness(points: Points, normals: Points = _NORMALS, *, inner: bool = False) -> Points:
         xx, xy, yy = np.moveaxis(sample(edges[inner], points * _RIM_PX + _HALF_PX), -1, 0)
@@ -103,7 +104,8 @@ def _costs(cups: Points, edges: tuple[Image, Image], slant: float) -> Points:
         return clear
 
     def circle(middle: Points, radius: Points) -> Points:
-        return middle + radius[..., None] * _NORMALS
+        points: Points = middle + radius[..., None] * _NORMALS
+        return points
 
     # The outline is the rim's as far round as the tangents, and then the foot's.
     parting = np.clip((foot - top) / np.maximum(slide, 1e-6), -1, 1)

@@ -27,6 +27,7 @@ router = APIRouter()
 @router.get("/matches/{match}")
 @router.get("/players")
 @router.get("/setup")
+@router.get("/umpire")
 @router.get("/card")
 def page() -> Response:
     return HTMLResponse((STATIC / "index.html").read_bytes())

@@ -11,6 +11,7 @@ const PAGES = {
   review: "./review/page.js",
   players: "./pages/players.js",
   setup: "./pages/setup.js",
+  umpire: "./pages/umpire.js",
   card: "./pages/card.js",
   tables: "./pages/tables.js",
 };
@@ -19,6 +20,7 @@ function drawBar(site, name) {
   const here = { review: "matches", card: "setup" }[name] ?? name;
   const links = [
     site.in_play && ["scoreboard", "/", "Score"],
+    ["umpire", "/umpire", "Umpire"],
     ["matches", "/matches", "Matches"],
     ["players", "/players", "Players"],
     ["tables", "/tables", "Tables"],

@@ -13,7 +13,7 @@ const GUESS = [
 const PIECES = 12; // of each edge, which a wide lens bends
 
 export function cornerHandles(camera, movable, onChange) {
-  let [size, table, dragged] = [null, null, null];
+  let [size, table, dragged, offered] = [null, null, null, null];
   const outline = svg("g.outline");
   const handles = GUESS.map((_, n) =>
     h("button.handle", { type: "button", "aria-label": `Corner ${n + 1}`, hidden: true }),
@@ -86,8 +86,13 @@ export function cornerHandles(camera, movable, onChange) {
     points,
     moved: () => dragged !== null,
     reset: () => ((dragged = null), draw(), onChange()),
+    offer: () => (offered = dragged),
+    // Once a search has succeeded the handles go to what it found, unless they have been dragged since.
+    settle: () => dragged === offered && ((dragged = null), draw()),
     follow: (next) => ((table = next), draw()),
     resize(next) {
+      dragged = size && dragged?.map((point) => point.map((value, axis) => (value * next[axis]) / size[axis]));
+      dragged ??= null;
       size = next;
       camera.element.style.setProperty("--shape", size[0] / size[1]);
       draw();

@@ -1,57 +1,67 @@
-// Aiming the camera, and looking after the Pi.
+// Leads the players from a bare table to "Ready", and looks after the Pi.
 
 import { command, get, pause } from "../parts/api.js";
 import { cameraView } from "../parts/camera.js";
 import { fill, h, redraw } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { askForKey } from "../parts/key.js";
-import { attempt, button, toast } from "../parts/sheet.js";
-import { capital } from "../parts/winks.js";
+import { attempt, button } from "../parts/sheet.js";
+import { capital, COLOURS, counted } from "../parts/winks.js";
 import { listen } from "../scoreboard/feed.js";
 import { appliancePanel } from "./appliance.js";
 import { cornerHandles } from "./corners.js";
+import { editCounts } from "./counts.js";
+import { equipmentPanels } from "./equipment.js";
 
 const ADVICE_MS = 8000; // each opinion costs the referee four full frames
+const PROGRESS_MS = 700;
 
 export async function show(root, site) {
   document.title = "Set-up · TiddlyCam";
-  let { board } = await get("/api/live");
+  let [{ board }, progress] = await Promise.all([get("/api/live"), get("/api/live/set-up")]);
+  let asked = 0; // how many searches this page has asked for
+  let awaited = false; // the outcome of the last
   const camera = cameraView((size) => corners.resize(size));
-  const corners = cornerHandles(camera, site.may_change, drawButtons);
-  const [state, buttons, advice] = [h("div.alerts"), h("div.row"), h("ul.advice", h("li.muted", "Looking…"))];
+  const corners = cornerHandles(camera, site.may_change, draw);
+  const [next, matPanel, winkPanel] = [h("section.next", { role: "status" }), h("div.stack"), h("div.stack")];
+  const advice = h("ul.advice", h("li.muted", "Looking…"));
 
-  function drawButtons() {
-    const learn = (corners_px) => () =>
-      attempt(async () => {
-        await command(board.match, board.head, { do: "recalibrate", corners_px: corners_px?.() ?? null });
-        corners.reset();
-        toast("Learning the table again. Keep hands clear.");
-      });
-    redraw(buttons, corners.moved(), () =>
-      !site.may_change
-        ? button([icon("key"), "Join in to change the set-up"], askForKey)
-        : corners.moved()
-          ? [button("Use these corners", learn(corners.points), { class: "primary" }), button("Cancel", corners.reset)]
-          : button([icon("replay"), "Find the mat again"], learn(null)),
-    );
+  async function send(fields) {
+    await command(board.match, board.head, fields);
+    asked += 1;
+    awaited ||= fields.do === "recalibrate";
+    await refresh();
   }
 
-  function draw(next) {
-    board = next;
+  async function refresh() {
+    const before = asked;
+    const fresh = await get("/api/live/set-up");
+    if (before !== asked) return; // it may tell of the time before the search
+    progress = fresh;
+    if (awaited && !progress.searching) {
+      awaited = false;
+      if (!progress.search_failed) corners.settle();
+    }
+    draw();
+  }
+
+  const actions = {
+    useCorners: () => attempt(() => (corners.offer(), send({ do: "recalibrate", corners_px: corners.points() }))),
+    search: () => attempt(() => send({ do: "recalibrate", corners_px: null })),
+    cancel: () => corners.reset(),
+    confirm: () => attempt(() => send({ do: "recount", counts: progress.winks.counts })),
+    recount: () => editCounts(progress.winks, (counts) => send({ do: "recount", counts })),
+  };
+
+  function draw() {
     corners.follow(board.table);
-    const found =
-      board.table &&
-      `The mat is found: ${Math.round(board.table.mat.length_mm)} × ${Math.round(board.table.mat.width_mm)} mm.`;
-    fill(
-      state,
-      board.troubles.map((text) => h("p.alert.bad", icon("warning"), text)),
-      h(
-        "p.alert",
-        icon(found ? "good" : "doubt"),
-        found || "Looking for the mat.",
-        site.may_change && " If the outline is wrong, drag its corners into place.",
-      ),
-    );
+    const step = nextStep(board, progress);
+    const mat = board.table?.mat;
+    const state = { ...progress, size: mat && [mat.length_mm, mat.width_mm].map(Math.round), moved: corners.moved() };
+    const mayCount = site.may_change && ["looking", "ready", "over"].includes(board.phase);
+    redraw(next, step, () => nextPanel(step));
+    redraw(matPanel, { ...state, winks: null }, () => matStep(state, site, actions));
+    redraw(winkPanel, [progress.winks, mayCount, board.phase], () => winkStep(progress.winks, mayCount, actions));
   }
 
   fill(
@@ -59,18 +69,90 @@ export async function show(root, site) {
     h(
       "div.column.setup",
       h("header.heading", h("h1", "Set-up"), h("a.button", { href: "/card" }, icon("card"), "Print the table’s card")),
-      h("section.aim", camera.element, state, buttons),
+      h("section.aim", next, camera.element, h("section.panel", matPanel), h("section.panel", winkPanel)),
       h(
         "div.stack",
         h("section.panel", h("h2", "How it looks"), advice),
+        site.may_change && equipmentPanels(),
         site.appliance && site.may_change && appliancePanel(),
       ),
     ),
   );
-  draw(board);
-  drawButtons();
-  listen({ onBoard: draw });
+  draw();
+  listen({ onBoard: (fresh) => ((board = fresh), draw()) });
   keepAdvising(advice);
+  (async () => {
+    for (;;) {
+      await pause(PROGRESS_MS);
+      if (!document.hidden) await refresh().catch(() => {}); // the advice says when the table cannot be reached
+    }
+  })();
+}
+
+/** The one thing to do now. */
+function nextStep(board, { camera, searching, lost, winks }) {
+  const step = (title, text, ready = false) => ({ title, text, ready, troubles: board.troubles });
+  if (!camera) return step("Connect the camera", "Until it works, a game can be scored by tapping the scoreboard.");
+  if (searching) return step("Looking for the mat", "Keep hands clear for a moment.");
+  if (!board.table)
+    return step(
+      "Show the camera the mat",
+      "Get all four corners in the picture. Stand the pot in the middle, put each colour’s winks in a corner of its own, and keep hands clear.",
+    );
+  if (lost) return step("The mat is out of sight", "Clear the view, or aim the camera at the pot again.");
+  if (board.phase === "playing") return step("A game is on", "Nothing needs setting up.", true);
+  if (board.phase === "squidge-off") return step("The squidge-off has begun", "Nothing needs setting up.", true);
+  if (board.phase !== "ready")
+    return step("Set out the winks", "Put each colour in a corner of its own, flat and not touching, and keep hands clear.");
+  const check = winks?.questions.length ? "Check the count below. Then each" : "Each";
+  return step("Ready", `${check} colour plays one wink at the pot, and the nearest starts. The referee follows by itself.`, true);
+}
+
+const nextPanel = ({ title, text, ready, troubles }) =>
+  h(
+    "div.panel",
+    { class: ready && "ready" },
+    h("h2", icon(ready ? "good" : "forward"), title),
+    h("p", text),
+    troubles.map((trouble) => h("p.alert.bad", icon("warning"), trouble)),
+    ready && h("a.button.primary", { href: "/" }, "Go to the scoreboard"),
+  );
+
+function matStep({ size, by_hand, searching, search_failed, moved }, site, actions) {
+  const found = size && `${by_hand ? "The mat is where you put its corners" : "The mat is found"}: about ${size.join(" × ")} mm.`;
+  const drag = size ? "If the outline is wrong, drag its corners." : "If it is in view but not found, drag the circles to its corners.";
+  return [
+    h("h2", "The mat"),
+    h("p", found || "It has not been found yet.", site.may_change && ` ${drag}`),
+    search_failed && h("p.alert.bad", icon("warning"), search_failed, size && " The table is kept as it was."),
+    h(
+      "div.row",
+      !site.may_change
+        ? button([icon("key"), "Join in to change the set-up"], askForKey)
+        : moved
+          ? [button("Use these corners", actions.useCorners, { class: "primary", disabled: searching }), button("Cancel", actions.cancel)]
+          : button([icon("replay"), "Find the mat again"], actions.search, { disabled: searching }),
+    ),
+  ];
+}
+
+function winkStep(winks, mayCount, actions) {
+  if (!winks) return [h("h2", "The winks"), h("p.muted", "They are counted when the mat is found.")];
+  const total = (colour) => winks.counts[colour][0] + winks.counts[colour][1];
+  const unseen = COLOURS.filter((colour) => mayCount && winks.in_corners && (winks.seen[colour] ?? 0) < total(colour));
+  const missing = unseen.map((colour) => counted(total(colour) - (winks.seen[colour] ?? 0), colour)).join(" and ");
+  return [
+    h("h2", "The winks"),
+    h("p", winks.text, winks.order && ` ${winks.order}`),
+    winks.questions.map((question) => h("p.alert.doubt", icon("doubt"), question)),
+    missing && h("p.alert.doubt", icon("doubt"), `The camera cannot see ${missing}. Spread them out.`),
+    mayCount &&
+      h(
+        "div.row",
+        winks.questions.length > 0 && button("Play with these", actions.confirm, { class: "primary" }),
+        button([icon("edit"), "Change the counts"], actions.recount),
+      ),
+  ];
 }
 
 async function keepAdvising(list) {

@@ -38,6 +38,7 @@ const PATHS = {
   sound: "M4 9h4l5-4v14l-5-4H4zM16.5 9a4.5 4.5 0 0 1 0 6M19 6a8.5 8.5 0 0 1 0 12",
   swap: "M4 8h15l-4-4M20 16H5l4 4",
   tables: "M3 5h8v6H3zM13 5h8v6h-8zM3 13h8v6H3zM13 13h8v6h-8z",
+  umpire: "M10 3a7 7 0 1 0 .01 0M15 15l6 6M8.5 6.5a2.5 2.5 0 1 0 .01 0M12.6 9a2.3 2.3 0 1 1-3 2.6",
   undo: "M8 4L3 9l5 5M3 9h11a6 5.5 0 0 1 0 11h-4",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
   warning: "M12 3l10 17H2zM12 10v4M12 17v.1",

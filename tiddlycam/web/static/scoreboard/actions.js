@@ -70,6 +70,7 @@ function moreMenu(current) {
   menu("More", [
     shot && ["edit", "Correct the last shot", () => correctMove(current, shot)],
     playing && ["scoreboard", "Correct a wink", now(correctWink)],
+    playing && ["umpire", "Umpire a pile by photograph", () => location.assign("/umpire")],
     playing && ["swap", "Change whose turn it is", now(changeTurn)],
     playing && game.nominating && ["players", "Nominate a colour", now(nominate)],
     shot && ["replay", "Foul: put the winks back", () => tap(current(), { do: "put-back" })],

@@ -1,0 +1,128 @@
+"""The pocket umpire: reads a photograph of a pile, and makes its answer a ruling."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import anyio
+from fastapi import APIRouter, Depends, HTTPException, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from tiddlycam.capture.picture import read_picture
+from tiddlycam.model.commands import RuleByPhotograph
+from tiddlycam.model.errors import Conflict, Refusal
+from tiddlycam.model.photograph import CloseUpReader, Photograph
+from tiddlycam.model.reading import Reading
+from tiddlycam.model.wink_set import WinkSet
+from tiddlycam.record.report import Json
+from tiddlycam.session.status import Live, Phase
+from tiddlycam.session.umpire import Proposal, propose
+from tiddlycam.web.scratch import Scratch
+from tiddlycam.web.site import TheSite
+from tiddlycam.web.views.umpire import UmpiredPicture, proposal_view
+
+LARGEST_PHOTOGRAPH = 60 * 10**6  # bytes
+_LONGEST_UPLOAD = 120  # seconds
+_MOST_OFFERS = 8
+
+router = APIRouter(prefix="/api/umpire")
+
+
+@dataclass(frozen=True)
+class _Offer:
+    match: str
+    winks: WinkSet
+    reading: Reading
+    proposal: Proposal
+    photograph: Photograph
+
+
+class PocketUmpire:
+    """Keeps the rulings that it has lately offered, and nothing else of a photograph."""
+
+    def __init__(self, reader: CloseUpReader) -> None:
+        self._reader = reader
+        self._offers: dict[str, _Offer] = {}
+        self._reading = threading.Lock()  # one at a time: a Pi has memory for one large picture, and a game to watch
+        self._ruling = threading.Lock()
+
+    def read(self, path: Path, live: Live | None) -> Json:
+        with self._reading:
+            try:
+                image = read_picture(path)
+            except Refusal as refusal:
+                raise Refusal(str(refusal).replace(str(path), "That file")) from None
+            lens, winks, reading = self._reader(image)
+            if not reading.discs:
+                raise Refusal("No winks can be seen in that photograph.")
+            status = live.status if live and live.status.phase is Phase.PLAYING else None
+            proposal = status and propose(status, winks, reading)
+            picture = UmpiredPicture(image, lens, winks, reading, proposal.names if proposal else {})
+            name = secrets.token_hex(8)
+            if status and proposal and proposal.ruling:
+                offer = _Offer(status.match, winks, reading, proposal, picture.evidence())
+                with self._ruling:
+                    self._offers = dict([*self._offers.items(), (name, offer)][-_MOST_OFFERS:])
+            return {
+                "id": name,
+                "rules": status.record.games[-1].game.rules if status and status.record.games else None,
+                "ruling": proposal and proposal_view(proposal),
+                **picture.view(),
+            }
+
+    def rule(self, name: str, live: Live | None) -> Json:
+        with self._ruling:
+            if live is None or (offer := self._offers.get(name)) is None:
+                raise HTTPException(404, "That photograph has been ruled on, or is no longer here. Take another.")
+            status, ruling = live.status, offer.proposal.ruling
+            if (
+                not ruling
+                or status.match != offer.match
+                or propose(status, offer.winks, offer.reading) != offer.proposal
+            ):
+                raise Conflict("The pile has changed since that photograph. Take another.")
+            live.submit(RuleByPhotograph(ruling, offer.photograph), status.record.head)
+            del self._offers[name]
+            record = live.status.record
+            return {"match": status.match, "head": record.head, "seq": record.rulings[-1].seq}
+
+
+async def _umpire(request: Request) -> PocketUmpire:
+    umpire: PocketUmpire | None = request.app.state.umpire
+    if umpire is None:
+        raise HTTPException(404, "This TiddlyCam does not read photographs.")
+    return umpire
+
+
+TheUmpire = Annotated[PocketUmpire, Depends(_umpire)]
+
+
+@router.post("")
+async def read(site: TheSite, umpire: TheUmpire, request: Request) -> Json:
+    """The body is the picture's file."""
+    too_large = HTTPException(413, f"A photograph can be at most {LARGEST_PHOTOGRAPH // 10**6} MB.")
+    if int(request.headers.get("content-length", 0)) > LARGEST_PHOTOGRAPH:
+        raise too_large
+    scratch = await run_in_threadpool(Scratch, site.library.root)
+    path, size = scratch.path / "photograph", 0
+    try:
+        with anyio.fail_after(_LONGEST_UPLOAD):
+            async with await anyio.open_file(path, "wb") as file:
+                async for chunk in request.stream():
+                    if (size := size + await file.write(chunk)) > LARGEST_PHOTOGRAPH:
+                        raise too_large
+        return await run_in_threadpool(umpire.read, path, site.table.live if site.table else None)
+    except (ClientDisconnect, TimeoutError):
+        raise Refusal("The photograph did not all arrive; try again.") from None
+    finally:
+        scratch.clear()
+
+
+@router.post("/{name}/ruling")
+def rule(site: TheSite, umpire: TheUmpire, name: str) -> Json:
+    return umpire.rule(name, site.table.live if site.table else None)
