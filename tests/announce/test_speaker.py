@@ -59,6 +59,8 @@ def test_espeak_says_names_that_look_like_options_or_markup(seconds_of, tmp_path
 def test_a_damaged_piper_voice_gives_way_to_espeak(seconds_of, tmp_path):
     (tmp_path / "voice.onnx").write_text("half a download")
     assert seconds_of(Piper(tmp_path / "voice.onnx", Espeak()), "Blue to play") > 0.5
+    Piper(tmp_path / "voice.onnx", Espeak()).record("Blue to play", tmp_path / "recorded.wav")
+    assert (tmp_path / "recorded.wav").stat().st_size == (tmp_path / "played.wav").stat().st_size
 
 
 @pytest.mark.slow

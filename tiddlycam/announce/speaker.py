@@ -22,6 +22,7 @@ _log = logging.getLogger(__name__)
 VOICES = Path(sys.prefix, "share", "tiddlycam", "voices")  # beside the Piper that reads them
 _LONGEST_TEXT = 400  # characters
 _WORDS_A_MINUTE = 160
+_ESPEAK = ("espeak-ng", "--stdin", "-b", "1", "-v", "en-gb", "-s", str(_WORDS_A_MINUTE))  # -b 1 is UTF-8
 
 
 class Speaker(Protocol):
@@ -29,6 +30,9 @@ class Speaker(Protocol):
 
     def speak(self, text: str, cut: threading.Event) -> None:
         """Returns when the words have been said, or soon after `cut` is set."""
+
+    def record(self, text: str, sound: Path) -> None:
+        """Writes the words to a WAV file, at full volume."""
 
 
 def find_speaker(voices: Path = VOICES) -> Speaker | None:
@@ -47,13 +51,15 @@ class Espeak:
     gain = 1.0
 
     def speak(self, text: str, cut: threading.Event) -> None:
-        command = ["espeak-ng", "--stdin", "-b", "1", "-v", "en-gb", "-s", str(_WORDS_A_MINUTE)]  # -b 1 is UTF-8
         if player() is None:
-            run([*command, "-a", str(round(100 * self.gain))], _plain(text).encode(), cut)
+            run([*_ESPEAK, "-a", str(round(100 * self.gain))], _plain(text).encode(), cut)
             return
         with _sound_file() as sound:
-            run([*command, "-w", str(sound)], _plain(text).encode(), cut)
+            run([*_ESPEAK, "-w", str(sound)], _plain(text).encode(), cut)
             play(sound, self.gain, cut)
+
+    def record(self, text: str, sound: Path) -> None:
+        run([*_ESPEAK, "-w", str(sound)], _plain(text).encode(), threading.Event())
 
 
 class MacSay:
@@ -61,6 +67,9 @@ class MacSay:
 
     def speak(self, text: str, cut: threading.Event) -> None:
         run(["say", "-f", "-"], f"[[volm {self.gain:.2f}]] {_plain(text)}".encode(), cut)
+
+    def record(self, text: str, sound: Path) -> None:
+        run(["say", "-f", "-", "--data-format=LEI16@22050", "-o", str(sound)], _plain(text).encode(), threading.Event())
 
 
 class Piper:
@@ -78,11 +87,18 @@ class Piper:
         with _sound_file() as sound:
             if self._made(_plain(text), sound):
                 play(sound, self.gain, cut)
-            elif self._otherwise is not None:
-                self._otherwise.gain = self.gain
-                self._otherwise.speak(text, cut)
             else:
-                raise Refusal(f"The voice {self._model.name} does not work; download it again.")
+                self._stand_in().speak(text, cut)
+
+    def record(self, text: str, sound: Path) -> None:
+        if not self._made(_plain(text), sound):
+            self._stand_in().record(text, sound)
+
+    def _stand_in(self) -> Speaker:
+        if self._otherwise is None:
+            raise Refusal(f"The voice {self._model.name} does not work; download it again.")
+        self._otherwise.gain = self.gain
+        return self._otherwise
 
     def _made(self, text: str, sound: Path) -> bool:
         if self._broken:
