@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.capture.recording import Recording
-from tiddlycam.vision.watch.activity import Activity
+from tiddlycam.vision.watch.activity import ActivityDetector
 
 LABELS = {
     "a hand over the board": (True, [(29, 59), (62, 84), (88, 107), (145, 182), (192, 207), (216, 263)]),
@@ -32,11 +32,11 @@ def main() -> None:
         for number, frame in enumerate(recording):
             view = cv2.resize(frame.small(), SIZE, interpolation=cv2.INTER_AREA)
             if number >= FIRST:
-                activity = activity or Activity(view, board, MM_PER_CELL)
+                activity = activity or ActivityDetector(view, board, MM_PER_CELL)
                 scene = activity.look(frame.t, view)
                 covered[number] = bool((scene.cover & board).any())
                 if not scene.covers and not scene.moving.any():
-                    activity.remember(np.s_[:, :])  # as the eye does, once it has measured a change
+                    activity.remember(np.s_[:, :])  # as the watcher does, once it has sampled a change
     for name, (truth, spans) in LABELS.items():
         frames = [number for first, last in spans for number in range(first, last + 1)]
         print(f"{name}: {sum(covered[number] == truth for number in frames)}/{len(frames)}")

@@ -91,7 +91,7 @@ def test_handling_is_no_shot(mishap):
 def test_a_squidger_taken_for_a_wink_is_never_a_seventh():
     sitting = Sitting(opened())
     last = sitting.waiting[-1]
-    discs = (*last.reading.discs, Disc(Colour.BLUE, "large", (400.0, 200.0)))
+    discs = (*last.reading.discs, Disc(Colour.BLUE, "large", (400.0, 200.0), track=999))
     sitting.waiting.append(replace(last, t=last.t + 1, reading=Reading(discs), landed=(), touches=()))
     assert_called_right(sitting.finish())
     assert len(sitting.scorer.places) == 24
@@ -145,7 +145,7 @@ def test_a_wink_lifted_to_be_cleaned_is_no_shot():
     last = replace(sitting.waiting[-1], landed=(), touches=(), reached=())
     wink = min(last.reading.discs, key=lambda disc: math.dist(disc.mm, SPREAD["B3"]))
     others = tuple(disc for disc in last.reading.discs if disc is not wink)
-    replaced = replace(wink, mm=(wink.mm[0] + 2, wink.mm[1]))
+    replaced = replace(wink, track=999, mm=(wink.mm[0] + 2, wink.mm[1]))
     sitting.waiting += [
         replace(last, t=last.t + 0.5, reading=Reading(others), reached=(wink.mm,)),
         replace(last, t=last.t + 1, reading=Reading((*others, replaced))),

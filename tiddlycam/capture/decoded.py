@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import av
@@ -18,6 +19,7 @@ from tiddlycam.model.frame import PREVIEW, SMALL_VIEW, Box, Image
 _PLANAR = re.compile(r"yuv[aj]?4[124][024]p(?:(10|12)le)?")
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _FULL_RANGE = 2
+_WIDEST_PIXEL = 3.0  # beyond this, a tag is wrong
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,15 @@ class Coding:
     colours: Colours
     turns: int  # clockwise quarter turns
     co_sited: tuple[bool, bool]  # across and down: chroma lies on the first of its pixels, not midway between them
+    aspect: float = 1.0  # a pixel's width over its height
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, codec: Any, turns: int = 0) -> Coding:
+    def of(cls, frame: av.VideoFrame, codec: Any, turns: int = 0, aspect: Fraction | None = None) -> Coding:
+        """`aspect` is the container's, which outranks the codec's."""
+        wide = float(aspect or codec.sample_aspect_ratio or 1)
+        wide = wide if 1 / _WIDEST_PIXEL <= wide <= _WIDEST_PIXEL else 1.0
         if not _is_yuv(frame):
-            return cls(Colours(full_range=True), turns, (False, False))
+            return cls(Colours(full_range=True), turns, (False, False), wide)
         colours = Colours(
             matrix=int(frame.colorspace),
             full_range=frame.format.name.startswith("yuvj") or frame.color_range == _FULL_RANGE,
@@ -40,7 +46,7 @@ class Coding:
         )
         planes, depth = _planes(frame)
         colours.expose_for(_reduced(planes, fitted((frame.width, frame.height), SMALL_VIEW)), depth)
-        return cls(colours, turns, co_sited(planes, depth, usual=(codec.name != "mjpeg", False)))
+        return cls(colours, turns, co_sited(planes, depth, usual=(codec.name != "mjpeg", False)), wide)
 
 
 class DecodedFrame:
@@ -53,7 +59,7 @@ class DecodedFrame:
 
     @property
     def size(self) -> tuple[int, int]:
-        width, height = self._frame.width, self._frame.height
+        width, height = self._square
         return (height, width) if self._coding.turns % 2 else (width, height)
 
     def small(self) -> Image:
@@ -69,10 +75,33 @@ class DecodedFrame:
         for _ in range(self._coding.turns):
             box = Box(box.top, width - box.right, box.bottom, width - box.left)
             width, height = height, width
-        (luma, *chroma), depth = self._planes()
+        coded = self._frame.width, self._frame.height
+        if coded == (width, height):
+            return self._shown(self._coded(box), self._planes()[1])
+        x, y = coded[0] / width, coded[1] / height
+        source = Box(int(box.left * x) - 3, int(box.top * y) - 3, int(box.right * x) + 4, int(box.bottom * y) + 4)
+        source = source.within(*coded)
+        left, top = (box.left + 0.5) * x - 0.5 - source.left, (box.top + 0.5) * y - 0.5 - source.top
+        stretched = cv2.warpAffine(
+            self._coded(source),
+            np.array([[x, 0, left], [0, y, top]]),
+            (box.right - box.left, box.bottom - box.top),
+            flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return self._shown(stretched, self._planes()[1])
+
+    @property
+    def _square(self) -> tuple[int, int]:
+        """The size in square pixels, before turning. No detail is given up."""
+        aspect = self._coding.aspect
+        return round(self._frame.width * max(aspect, 1)), round(self._frame.height / min(aspect, 1))
+
+    def _coded(self, box: Box) -> Image:
+        luma, *chroma = self._planes()[0]
         channels = [luma[box.top : box.bottom, box.left : box.right]]
-        channels += [_chroma_in(box, plane, (width, height), self._coding.co_sited) for plane in chroma]
-        return self._shown(cv2.merge(channels), depth)
+        channels += [_chroma_in(box, plane, luma.shape[1::-1], self._coding.co_sited) for plane in chroma]
+        return cv2.merge(channels)
 
     def _planes(self) -> tuple[list[Image], int]:
         if self._planar is None:
@@ -81,7 +110,7 @@ class DecodedFrame:
 
     def _view(self, longest: int) -> Image:
         planes, depth = self._planes()
-        return self._shown(_reduced(planes, fitted((self._frame.width, self._frame.height), longest)), depth)
+        return self._shown(_reduced(planes, fitted(self._square, longest)), depth)
 
     def _shown(self, ycbcr: Image, depth: int) -> Image:
         bgr = self._coding.colours.to_bgr(ycbcr, depth)

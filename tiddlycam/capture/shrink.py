@@ -14,7 +14,7 @@ def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
 
 def shrink(pixels: Image, size: tuple[int, int]) -> Image:
     """Nearly an area average, from the two resizes that OpenCV does fast: exact halving, and bilinear."""
-    while pixels.shape[1] >= 2 * size[0]:
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         height, width = pixels.shape[:2]
         pixels = cv2.resize(pixels, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_LINEAR)
     if pixels.shape[1::-1] == size:

@@ -1,13 +1,16 @@
-"""What the camera reports each time a part of the table settles."""
+"""What the camera reports: an update for each frame, and an observation for each whole change."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
 from tiddlycam.model.frame import Box, Image
 from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Reading
 from tiddlycam.rules.winks import Colour
+
+HINT = 0.4  # the chance of a drop into the pot, when it changed by no more than noise might
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Touch:
 class Observation:
     """The whole table as last measured.
 
-    A disc that has not moved since the observation before has exactly the same `mm`. So has one that is `covered`.
+    A disc that has not moved since the observation before has the same `track`, though its `mm` may have been refined.
+    So has one that is `covered`. Each overlap sums up every look at its pair.
     """
 
     t: float
@@ -37,7 +41,8 @@ class Observation:
     touches: tuple[Touch, ...] = ()  # since the observation before
     pot_stirred: float = 0.0  # the chance that the pot's contents changed since the observation before
     in_pot: dict[Colour, float] = field(default_factory=dict)  # about how many winks of each colour show in it
-    afresh: bool = False  # everything was measured anew, as after a knock, so every `mm` may differ a little
+    afresh: bool = False  # everything was measured anew, so every track is new
+    unseen_since: float | None = None  # the camera could not see from then until just now, so shots may be missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +52,31 @@ class Evidence:
     box: Box
     before: Image
     after: Image
+
+
+@dataclass(frozen=True)
+class PotDrop:
+    chance: float  # that a wink has dropped in
+    at: float | None = None  # when, if it was seen to happen
+    showing: dict[Colour, float] = field(default_factory=dict)  # about how many winks of each colour show in it
+
+
+@dataclass(frozen=True, eq=False)
+class TrackUpdate:
+    """The tracks after one frame. Vision does not say which changes belong together."""
+
+    t: float
+    reading: Reading
+    pot: Point = (0.0, 0.0)
+    covered: frozenset[int] = frozenset()  # tracks that a hand has been over since they were last measured
+    busy: bool = False  # somebody is over the mat
+    unsettled: bool = False  # some part of the mat is still to be measured
+    searching: bool = False  # the whole mat is about to be searched for a missing wink
+    touches: tuple[Touch, ...] = ()  # the latest
+    landed: dict[int, float] = field(default_factory=dict)  # tracks just begun in the open, and when they appeared
+    reached: dict[int, float] = field(default_factory=dict)  # tracks just ended, and when a hand last covered them
+    uncovered: float = -math.inf  # when a hand last left a place that has just changed
+    pot_drop: PotDrop | None = None
+    evidence: tuple[Evidence, ...] = ()
+    afresh: bool = False
+    unseen_since: float | None = None

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tiddlycam.referee.hypothesis import Hypothesis
-from tiddlycam.referee.squops import Pair
 from tiddlycam.rules import Change, Fate, IllegalMove, SetWinks, Shot, Wink
+
+Pair = tuple[Wink, Wink]  # upper, lower
 
 
 def amended(hypothesis: Hypothesis, winks: frozenset[Wink], squop: Pair | None) -> Hypothesis | None:

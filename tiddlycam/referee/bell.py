@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from tiddlycam.referee.hypothesis import BELL, END, Call, Hypothesis, Stage
 from tiddlycam.rules import Bell, End, Ending, IllegalMove, Pass, Rules
 
 _LEEWAY = 100.0  # seconds between the players' clock and ours
 _LAST_PASS = 2.0
 _STOPPED = 4.5
+_LATER_BELL, _OVERRUN = 0.7, 3.5  # the players' clock is a little behind ours, or they have stopped it for long
+_SMALL_MOVE = 30.0  # seconds; a bell moved by less is no guess
 
 
 def rung(hypothesis: Hypothesis, t: float) -> Hypothesis:
@@ -21,19 +25,33 @@ def rung(hypothesis: Hypothesis, t: float) -> Hypothesis:
 def reopened(hypothesis: Hypothesis, t: float) -> Hypothesis | None:
     """The game has ended by our clock; this is the hypothesis in which the bell rang later, and play goes on."""
     result, bell = hypothesis.game.result, hypothesis.bell
-    if not result or result.ended is not Ending.ROUNDS or not bell or t - hypothesis.calls[-1].at > 2 * _LEEWAY:
+    if not result or result.ended not in (Ending.ROUNDS, Ending.TIME) or not bell or bell.ruled:
+        return None
+    ended_at = hypothesis.calls[-1].at
+    if t - ended_at > 2 * _LEEWAY:
         return None
     for moved in _with_other_bells(hypothesis):
         if not moved.game.result:
-            return moved.paying(0.7)
-    return None
+            return moved.paying(_LATER_BELL)
+    start = hypothesis.calls.index(bell)
+    try:
+        unrung = hypothesis.retold(start, hypothesis.calls[start + 1 :])
+    except IllegalMove:
+        return None
+    remarks = tuple(remark for remark in unrung.remarks if remark.key != BELL)
+    return replace(unrung, clock=replace(unrung.clock, rings=False), overran=ended_at, remarks=remarks).paying(_OVERRUN)
 
 
 def concluded(hypothesis: Hypothesis) -> Hypothesis | None:
     """Play has stopped; this is the cheapest hypothesis in which that is because rounds were over."""
     if hypothesis.game.result:
         return hypothesis
-    if hypothesis.game.rules is Rules.FAMILY or hypothesis.game.finished:
+    if hypothesis.game.finished:
+        return None
+    if hypothesis.overran is not None:
+        at, text = hypothesis.calls[-1].at, "The players kept their own time, and the game is scored as they left it."
+        return hypothesis.playing(END, at, End()).remarking(END, at, text, guess=True)
+    if hypothesis.game.rules is Rules.FAMILY:
         return None
     endings = []
     for ending in (hypothesis, *_with_other_bells(hypothesis)):
@@ -41,7 +59,9 @@ def concluded(hypothesis: Hypothesis) -> Hypothesis | None:
             if ending.game.turn:
                 ending = ending.playing(("last pass", 0, n), 0, Pass(ending.game.turn)).paying(_LAST_PASS)
         if ending.game.result:
-            endings.append(ending)
+            text = "The last turn was not seen, and is taken as passed."
+            passed = ending.calls[-1].key[0] == "last pass"
+            endings.append(ending.remarking(END, ending.calls[-1].at, text, guess=True) if passed else ending)
     return min(endings, key=lambda ending: ending.cost, default=None)
 
 
@@ -51,7 +71,7 @@ def stopped(hypothesis: Hypothesis, t: float) -> Hypothesis:
     if ending and ending.cost < hypothesis.cost + _STOPPED:
         return ending
     hypothesis = hypothesis.playing(END, t, End()).paying(_STOPPED)
-    return hypothesis.remarking(END, t, "The table was cleared, so the game is scored as it stood.")
+    return hypothesis.remarking(END, t, "The table was cleared, so the game is scored as it stood.", guess=True)
 
 
 def _with_other_bells(hypothesis: Hypothesis) -> list[Hypothesis]:
@@ -74,5 +94,12 @@ def _with_other_bells(hypothesis: Hypothesis) -> list[Hypothesis]:
         except IllegalMove:
             continue
         moved = moved.paying(0.5 + abs(at - due) / 60)
-        hypotheses.append(moved.remarking(BELL, hypothesis.calls[-1].at, "The bell is moved to fit who played last."))
+        hypotheses.append(
+            moved.remarking(
+                BELL,
+                hypothesis.calls[-1].at,
+                "The bell is moved to fit who played last.",
+                guess=abs(at - due) > _SMALL_MOVE,
+            )
+        )
     return hypotheses

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Board, Look, Shift
+from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Board, Shift
+from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.odds import Option
 from tiddlycam.rules import Fate, Wink
@@ -23,15 +24,17 @@ class Event:
     def is_slight(self) -> bool:
         return all(shift.distance < (3 * JOG_MM if shift.guessed else JOG_MM) for shift in self.shifts)
 
-    def at(self, look: Look) -> float | None:
+    def at(self, diff: ObservationDiff) -> float | None:
         """When a hand last rested on it."""
-        return max((touch.until for shift in self.shifts if (touch := look.touch_at(shift.origin))), default=None)
+        return max((touch.until for shift in self.shifts if (touch := diff.touch_at(shift.origin))), default=None)
 
 
-def events(shifts: tuple[Shift, ...]) -> list[Event]:
+def events(shifts: tuple[Shift, ...], *, apart: bool = False) -> list[Event]:
+    """With `apart`, each wink that went far was played by a shot of its own."""
     groups: list[list[Shift]] = []
-    for shift in shifts:
+    for shift in sorted(shifts, key=lambda shift: shift.distance <= _CONTACT_MM) if apart else shifts:
         linked = [group for group in groups if any(_linked(shift, other) for other in group)]
+        linked = linked[: shift.distance <= _CONTACT_MM] if apart else linked
         groups = [group for group in groups if group not in linked]
         groups.append([other for group in linked for other in group] + [shift])
     return [Event(tuple(group)) for group in groups]
@@ -42,56 +45,56 @@ def _linked(first: Shift, second: Shift) -> bool:
     return any(a and b and math.dist(a, b) < _CONTACT_MM for a, b in ends)
 
 
-def fates(shift: Shift, hypothesis: Hypothesis, look: Look) -> list[Option[Fate]]:
+def fates(shift: Shift, hypothesis: Hypothesis, diff: ObservationDiff) -> list[Option[Fate]]:
     """What a shot did to a wink, from where it ended."""
-    mat, end = look.table.layout.mat, shift.destination
+    mat, end = diff.table.layout.mat, shift.destination
     if end is None:
         return [(0.0, shift.fate)]
     if shift.wink not in hypothesis.game.position.field:
-        home = shift.origin if shift.origin and look.in_corner(shift.origin) else end
-        if mat.behind_baseline(end) > min(mat.behind_baseline(home), 0) - BASELINE_SLACK_MM and look.in_corner(end):
+        home = shift.origin if shift.origin and diff.in_corner(shift.origin) else end
+        if mat.behind_baseline(end) > min(mat.behind_baseline(home), 0) - BASELINE_SLACK_MM and diff.in_corner(end):
             return [(0.0, Fate.HOME)]
     elif mat.behind_baseline(end) > BASELINE_SLACK_MM or mat.inside_edge(end) < 0:
         return [(0.0, Fate.OFF)]
     if mat.inside_edge(end) < EDGE_MM and not shift.landed and shift.distance > 2 * TIP_MM:
         # It may have gone off and been put back before the table ever settled.
-        return [(0.0, Fate.OFF), (2.5, Fate.FIELD)] if look.touch_at(end) else [(0.0, Fate.FIELD), (1.5, Fate.OFF)]
+        return [(0.0, Fate.OFF), (2.5, Fate.FIELD)] if diff.touch_at(end) else [(0.0, Fate.FIELD), (1.5, Fate.OFF)]
     return [(0.0, Fate.FIELD)]
 
 
-def players(event: Event, hypothesis: Hypothesis, look: Look) -> list[Option[Wink]]:
+def players(event: Event, hypothesis: Hypothesis, diff: ObservationDiff) -> list[Option[Wink]]:
     """The winks that may have been played, before asking whose turn it was."""
     position, options = hypothesis.game.position, []
     for shift in event.shifts:
-        cost = _touch_cost(shift, look) + max(2.0 - shift.distance / 2, 0) + 2.5 * _was_carried(shift, look)
-        if look.seen.afresh:
+        cost = _touch_cost(shift, diff) + max(2.0 - shift.distance / 2, 0) + 2.5 * _was_carried(shift, diff)
+        if diff.now.afresh and not diff.was_blind:
             cost += 2.0
         if shift.origin is None:
             cost += 1.0 if shift.landed else 5.0
-        if hypothesis.game.finished and _in_a_pile(shift, hypothesis.board, look):
+        if hypothesis.game.finished and _in_a_pile(shift, hypothesis.board, diff):
             cost += 2.5
         options.append((cost + 3.0 * (shift.wink in hypothesis.put_back), shift.wink))
     moved = {shift.wink for shift in event.shifts}
     # In a boondock or a lunch, the wink played may hardly stir.
     for upper in sorted({upper for upper, lower in position.squops if lower in moved} - moved):
         if spot := hypothesis.board.spots.get(upper):
-            options.append((2.0 + _touch_cost(Shift(upper, spot.mm, spot.mm), look), upper))
+            options.append((2.0 + _touch_cost(Shift(upper, spot.mm, spot.mm), diff), upper))
     return options
 
 
-def handling(event: Event, hypothesis: Hypothesis, look: Look) -> float:
+def handling(event: Event, hypothesis: Hypothesis, diff: ObservationDiff) -> float:
     """The cost of saying that nobody played these winks."""
     if event.is_slight:
         return (
             2.4
-            if any(look.was_reached(shift.origin) for shift in event.shifts) and not hypothesis.game.finished
+            if any(diff.was_reached(shift.origin) for shift in event.shifts) and not hypothesis.game.finished
             else 0.7
         )
-    return sum(_handled(shift, hypothesis, look) for shift in event.shifts)
+    return sum(_handled(shift, hypothesis, diff) for shift in event.shifts)
 
 
-def _handled(shift: Shift, hypothesis: Hypothesis, look: Look) -> float:
-    mat, position = look.table.layout.mat, hypothesis.game.position
+def _handled(shift: Shift, hypothesis: Hypothesis, diff: ObservationDiff) -> float:
+    mat, position = diff.table.layout.mat, hypothesis.game.position
     start, end = shift.origin, shift.destination
     flight = 3.0 * shift.landed
     if shift.distance < JOG_MM:
@@ -100,43 +103,43 @@ def _handled(shift: Shift, hypothesis: Hypothesis, look: Look) -> float:
         return 0.0 if end and math.dist(end, hypothesis.put_back[shift.wink]) < TIP_MM else 2.0
     if end is None:
         return 8.0 if shift.fate is Fate.POT else 6.0
-    if shift.wink not in position.field and look.in_corner(end):
+    if shift.wink not in position.field and diff.in_corner(end):
         return 0.3 + flight
     if start is None:
-        expected = mat.inside_edge(end) < 2 * EDGE_MM or math.dist(end, look.seen.pot) < EDGE_MM
-        return flight / 2 + (0.0 if expected or look.in_corner(end) else 1.0)
+        expected = mat.inside_edge(end) < 2 * EDGE_MM or math.dist(end, diff.now.pot) < EDGE_MM
+        return flight / 2 + (0.0 if expected or diff.in_corner(end) else 1.0)
     if shift.wink in position.field and (mat.behind_baseline(start) > BASELINE_SLACK_MM or mat.inside_edge(start) < 0):
         return flight
     if (
         hypothesis.game.finished
-        and _in_a_pile(shift, hypothesis.board, look, margin=2.5)
+        and _in_a_pile(shift, hypothesis.board, diff, margin=2.5)
         and shift.distance < 2 * TIP_MM
     ):
         return flight / 2
-    leaning = math.dist(start, look.seen.pot) < look.table.layout.pot.top_mm / 2 + look.radius(shift.wink)
+    leaning = math.dist(start, diff.now.pot) < diff.table.layout.pot.top_mm / 2 + diff.radius(shift.wink)
     adjusted = max(mat.inside_edge(start), mat.inside_edge(end)) < EDGE_MM and shift.distance < 100
     if (leaning and shift.distance < 25) or adjusted:
         return 3.0 + flight
-    return (5.0 if _was_carried(shift, look) else 7.5) + flight
+    return (5.0 if _was_carried(shift, diff) else 7.5) + flight
 
 
-def _touch_cost(shift: Shift, look: Look) -> float:
-    if look.touch_at(shift.origin):
+def _touch_cost(shift: Shift, diff: ObservationDiff) -> float:
+    if diff.touch_at(shift.origin):
         return 0.0
-    return 0.6 if look.was_reached(shift.origin) else 2.2
+    return 0.6 if diff.was_blind or diff.was_reached(shift.origin) else 2.2
 
 
-def _was_carried(shift: Shift, look: Look) -> bool:
+def _was_carried(shift: Shift, diff: ObservationDiff) -> bool:
     """A hand rested at both ends, and the wink was not seen to land. At the edge, that is a wink put back."""
     if shift.landed or not shift.destination or shift.distance < 2 * TIP_MM:
         return False
-    at_the_edge = look.table.layout.mat.inside_edge(shift.destination) < EDGE_MM
-    return bool(look.touch_at(shift.destination)) and (not at_the_edge or look.in_corner(shift.destination))
+    at_the_edge = diff.table.layout.mat.inside_edge(shift.destination) < EDGE_MM
+    return bool(diff.touch_at(shift.destination)) and (not at_the_edge or diff.in_corner(shift.destination))
 
 
-def _in_a_pile(shift: Shift, board: Board, look: Look, margin: float = -0.3) -> bool:
+def _in_a_pile(shift: Shift, board: Board, diff: ObservationDiff, margin: float = -0.3) -> bool:
     return any(
-        shift.origin and math.dist(shift.origin, spot.mm) < look.radius(shift.wink) + look.radius(wink) + margin
+        shift.origin and math.dist(shift.origin, spot.mm) < diff.radius(shift.wink) + diff.radius(wink) + margin
         for wink, spot in board.spots.items()
         if wink != shift.wink
     )

@@ -35,6 +35,12 @@ class Call:
     measures: tuple[Measure, ...] = ()
     cites: tuple[int, ...] = ()
     ruled: bool = False  # a person said so
+    inferred: bool = False  # it was played while the camera could not see
+
+    @property
+    def was_seen(self) -> bool:
+        """Whether it is a shot that the table can be told of as it happens."""
+        return isinstance(self.move, Shot) and not self.inferred
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,15 @@ class Remark:
     key: Key
     at: float
     text: str
+    guess: bool = False  # the result rests on it
+
+
+@dataclass(frozen=True)
+class Contact:
+    """What is believed of two winks that lie close, until either moves."""
+
+    first_on_top: float  # log-odds, from how they came to lie there
+    costs: tuple[float, float, float]  # of the first on the second, the second on the first, and apart; as last paid
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +73,9 @@ class Hypothesis:
     ruled: frozenset[Wink] = frozenset()  # the players have said how these lie
     put_back: dict[Wink, Point] = field(default_factory=dict)  # where winks must go after a foul
     doodles: int = 0  # changes in a row that looked like shots, while the table was being cleared
+    contacts: dict[tuple[Wink, Wink], Contact] = field(default_factory=dict)  # by the two winks, in order
+    turn_in_doubt: bool = False  # shots may have been missed since the last one that was seen
+    overran: float | None = None  # when our last round ended, if play went on regardless
     overdue: int = 0  # shots played while a wink that went off had not come back
 
     @property
@@ -109,5 +127,6 @@ class Hypothesis:
             kept.append(replace(call, after=kept[-1].after.play(call.move)))
         return replace(self, game=kept[-1].after, calls=tuple(kept))
 
-    def remarking(self, key: Key, at: float, text: str) -> Hypothesis:
-        return replace(self, remarks=(*(each for each in self.remarks if each.key != key), Remark(key, at, text)))
+    def remarking(self, key: Key, at: float, text: str, *, guess: bool = False) -> Hypothesis:
+        others = (each for each in self.remarks if each.key != key)
+        return replace(self, remarks=(*others, Remark(key, at, text, guess)))

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tiddlycam.model.reading import Disc
-from tiddlycam.referee.board import EDGE_MM, Board, Look, Shift, Spot
+from tiddlycam.referee.board import EDGE_MM, Board, Shift, Spot
+from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.odds import Option, cheapest, combinations, cost_of
 from tiddlycam.rules import Colour, Fate, Position, Wink
 
@@ -26,18 +27,20 @@ class Outcome:
     shifts: tuple[Shift, ...]
 
 
-def outcomes(board: Board, position: Position, look: Look, doubtful: frozenset[Wink]) -> list[Option[Outcome]]:
+def outcomes(
+    board: Board, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]
+) -> list[Option[Outcome]]:
     """`doubtful` holds winks that were only presumed to be in the pot."""
-    return _Matching(board, position, look, doubtful).outcomes()
+    return _Matching(board, position, diff, doubtful).outcomes()
 
 
 class _Matching:
-    def __init__(self, board: Board, position: Position, look: Look, doubtful: frozenset[Wink]) -> None:
-        self.board, self.position, self.look, self.doubtful = board, position, look, doubtful
-        self.staying = {wink: spot for wink, spot in board.spots.items() if spot.seen and spot.mm in look.discs}
-        held = {spot.mm for spot in self.staying.values()}
-        self.spare = [disc for mm, disc in look.discs.items() if mm not in held]
-        self.fresh = [disc for disc in self.spare if disc.mm not in board.strays]
+    def __init__(self, board: Board, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]) -> None:
+        self.board, self.position, self.diff, self.doubtful = board, position, diff, doubtful
+        self.staying = {wink: spot for wink, spot in board.spots.items() if spot.track in diff.discs}
+        held = {spot.track for spot in self.staying.values()}
+        self.spare = [disc for track, disc in diff.discs.items() if track not in held]
+        self.fresh = [disc for disc in self.spare if disc.track not in board.strays]
         self.gone = [wink for wink, spot in board.spots.items() if spot.seen and wink not in self.staying]
         self.fates = {wink: self._fates(wink) for wink in board.spots if wink not in self.staying}
 
@@ -66,32 +69,32 @@ class _Matching:
         return cheapest(found, _MOST_OUTCOMES, _WITHIN)
 
     def _stray(self, disc: Disc) -> float:
-        if disc.mm in self.board.strays:
+        if disc.track in self.board.strays:
             return 0.0
         belief = disc.chance * min(0.35 + disc.visible, 1)
-        if self.look.seen.afresh:
+        if self.diff.now.afresh:
             return 1 + 3 * belief
-        put_down = disc.mm not in self.look.landed and self.look.touch_at(disc.mm)
-        return 1 + belief * (3.5 if put_down else 7 if self.gone and disc.mm in self.look.landed else 4.5)
+        put_down = disc.track not in self.diff.landed and self.diff.touch_at(disc.mm)
+        return 1 + belief * (3.5 if put_down else 7 if self.gone and disc.track in self.diff.landed else 4.5)
 
     def _match(self, wink: Wink, disc: Disc) -> float:
-        look, spot = self.look, self.board.spots.get(wink)
+        diff, spot = self.diff, self.board.spots.get(wink)
         if wink.colour is not disc.colour and wink not in self.gone:
             return _NEVER
-        cost = _WRONG_COLOUR * (wink.colour is not disc.colour) + 2.5 * (disc.mm in self.board.strays)
-        cost += _WRONG_SIZE * (look.size(wink) != disc.size) * min(0.3 + disc.visible, 1) + cost_of(disc.chance) / 2
+        cost = _WRONG_COLOUR * (wink.colour is not disc.colour) + 2.5 * (disc.track in self.board.strays)
+        cost += _WRONG_SIZE * (diff.size(wink) != disc.size) * min(0.3 + disc.visible, 1) + cost_of(disc.chance) / 2
         if spot is None:
-            put_back = look.table.layout.mat.inside_edge(disc.mm) < EDGE_MM and disc.mm not in look.landed
+            put_back = diff.table.layout.mat.inside_edge(disc.mm) < EDGE_MM and disc.track not in diff.landed
             cost += 3.5 * (put_back and wink in self.board.lost)
             return cost + (_OUT_OF_THE_POT if wink in self.position.potted - self.doubtful else 0.3)
         distance = math.dist(spot.mm, disc.mm)
         cost += 0.15 * math.log1p(distance / 3)
-        touched = look.touch_at(spot.mm) is not None
+        touched = diff.touch_at(spot.mm) is not None
         if wink in self.staying:
-            if spot.mm in look.covered:
+            if spot.track in diff.covered:
                 return cost + (1.5 if touched else 4)
             # What was taken for this wink may have been something else.
-            return cost + 5 + 3 * look.discs[spot.mm].chance
+            return cost + 5 + 3 * diff.discs[spot.track].chance
         if spot.seen or distance < 8:
             return cost
         return cost + (1 if touched or self._disturbed(wink) or distance < _PILE_MM else 7.5)
@@ -102,28 +105,28 @@ class _Matching:
 
     def _fates(self, wink: Wink) -> list[Option[Shift | None]]:
         """For a wink that no disc is matched to. None means that it is still there, out of sight."""
-        look, spot = self.look, self.board.spots[wink]
+        diff, spot = self.diff, self.board.spots[wink]
         if not spot.seen and not self._disturbed(wink):
             return [(0.0, None)]
         buried = not spot.seen or wink in self.position.squopped
-        showing = look.exposed(wink, spot.mm, look.discs.values() if buried else self.fresh)
-        camouflaged = look.exposed(wink, spot.mm, (d for d in look.discs.values() if d.colour is wink.colour)) < 0.3
-        reached = spot.seen and look.was_reached(spot.mm)
-        overlooked = 2.0 if look.seen.afresh or camouflaged else 6.0 if reached else 4.0
+        showing = diff.exposed(wink, spot.mm, diff.discs.values() if buried else self.fresh)
+        camouflaged = diff.exposed(wink, spot.mm, (d for d in diff.discs.values() if d.colour is wink.colour)) < 0.3
+        reached = spot.seen and (diff.was_reached(spot.mm) or diff.was_blind)
+        overlooked = 2.0 if diff.now.afresh or camouflaged else 6.0 if reached else 4.0
         unseen = min(0.1 + 9 * max(showing - 0.15, 0), overlooked)
-        near = math.dist(spot.mm, look.seen.pot) < 300
+        near = math.dist(spot.mm, diff.now.pot) < 300
         # A wink cannot fly out from under others that have not stirred.
-        pinned = buried and look.exposed(wink, spot.mm, (d for d in look.discs.values() if d not in self.fresh)) < 0.6
+        pinned = buried and diff.exposed(wink, spot.mm, (d for d in diff.discs.values() if d not in self.fresh)) < 0.6
         under = 0.8 * buried + 3.5 * pinned
         # The last is a wink out of sight in the field: under an arm, or leaning on the far side of the pot.
         options: list[Option[Shift | None]] = [
             (unseen, None),
             (1.0 + 1.3 * (not near) + under, Shift(wink, spot.mm, None, Fate.POT)),
             (2.3 + 0.8 * near + under, Shift(wink, spot.mm, None, Fate.OFF)),
-            ((3.4 if look.seen.busy else 4.4) + under, Shift(wink, spot.mm, None)),
+            ((3.4 if diff.now.busy else 4.4) + under, Shift(wink, spot.mm, None)),
         ]
         for disc in self.fresh:
-            room = look.table.winks.diameter(disc.size) / 2 - look.radius(wink)
+            room = diff.table.winks.diameter(disc.size) / 2 - diff.radius(wink)
             if room >= 0 and math.dist(disc.mm, spot.mm) > 2:
                 with_pile = self._disturbed(wink) and math.dist(disc.mm, spot.mm) < 150
                 cost = (
@@ -133,20 +136,20 @@ class _Matching:
         return options
 
     def _completed(self, matched: dict[Wink, Disc]) -> list[Option[Outcome]]:
-        look, taken = self.look, {disc.mm for disc in matched.values()}
+        diff, taken = self.diff, {disc.track for disc in matched.values()}
         base = sum(self._match(wink, disc) for wink, disc in matched.items())
-        base += sum(self._stray(disc) for disc in self.spare if disc.mm not in taken)
-        spots = self.staying | {w: Spot(d.mm) for w, d in matched.items()}
+        base += sum(self._stray(disc) for disc in self.spare if disc.track not in taken)
+        spots = self.staying | {w: Spot.of(d) for w, d in matched.items()}
         moves = [shift for wink, disc in matched.items() if (shift := self._shift(wink, disc))]
         left = [wink for wink in self.fates if wink not in matched]
         moves = [shift for shift in moves if shift.guessed or self._has_cause(shift, moves, left)]
-        strays = frozenset(look.discs) - {spot.mm for spot in spots.values()}
+        strays = frozenset(diff.discs) - {spot.track for spot in spots.values()}
         found = []
         for cost, fates in combinations((self.fates[wink] for wink in left), 3 * _MOST_OUTCOMES, _WITHIN + 3):
             placed = dict(spots)
             for wink, fate in zip(left, fates, strict=True):
                 if mm := self.board.spots[wink].mm if fate is None else fate.destination:
-                    placed[wink] = Spot(mm, seen=False)
+                    placed[wink] = Spot(mm)
             shifts = (*moves, *filter(None, fates))
             potted = [shift.wink for shift in shifts if shift.fate is Fate.POT]
             lost = self.board.lost.union(shift.wink for shift in shifts if shift.fate is Fate.FIELD).difference(placed)
@@ -156,26 +159,26 @@ class _Matching:
 
     def _has_cause(self, shift: Shift, moves: list[Shift], left: list[Wink]) -> bool:
         """A wink that nothing came near has not moved a little; it has been measured differently."""
-        if shift.origin is None or shift.distance > _MISREAD_MM or self.look.was_reached(shift.origin):
+        if shift.origin is None or shift.distance > _MISREAD_MM or self.diff.was_reached(shift.origin):
             return True
         ends = [end for other in moves if other.distance > _MISREAD_MM for end in (other.origin, other.destination)]
         ends += [
             self.board.spots[wink].mm
             for wink in left
-            if wink in self.gone and self.look.was_reached(self.board.spots[wink].mm)
+            if wink in self.gone and self.diff.was_reached(self.board.spots[wink].mm)
         ]
         return any(end and math.dist(end, shift.origin) < 2 * _PILE_MM for end in ends)
 
     def _shift(self, wink: Wink, disc: Disc) -> Shift | None:
         spot = self.board.spots.get(wink)
-        shift = Shift(wink, spot and spot.mm, disc.mm, landed=disc.mm in self.look.landed)
+        shift = Shift(wink, spot and spot.mm, disc.mm, landed=disc.track in self.diff.landed)
         if spot and not spot.seen:
             return replace(shift, guessed=True) if shift.distance > 1.5 else None
-        still = 4.0 if self.look.seen.afresh else 0.8 if disc.visible > 0.5 else 2.0
+        still = 4.0 if self.diff.now.afresh else 0.8 if disc.visible > 0.5 else 2.0
         return shift if shift.distance > still else None
 
     def _pot_cost(self, potted: list[Wink]) -> float:
-        seen = self.look.seen
+        seen = self.diff.now
         if seen.afresh:
             return 0.5 * len(potted)
         plain = seen.pot_stirred**3
@@ -185,4 +188,4 @@ class _Matching:
         alike = potted[-1].colour is (self.board.last_potted or Colour.RED)
         shown = 0.25 + 0.75 * seen.pot_stirred if alike else 0.03 + 0.97 * plain
         wrong_colour = seen.in_pot and all(seen.in_pot.get(wink.colour, 0) < 0.1 for wink in potted)
-        return cost_of(shown) + 1.5 * (len(potted) - 1) + 0.7 * bool(wrong_colour)
+        return cost_of(shown) + (0.3 if self.diff.was_blind else 1.5) * (len(potted) - 1) + 0.7 * bool(wrong_colour)

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.settings import Settings
-from tiddlycam.referee.board import BASELINE_SLACK_MM, JOG_MM, Board, Look, Shift, named
+from tiddlycam.referee.board import BASELINE_SLACK_MM, JOG_MM, Board, Shift
+from tiddlycam.referee.diff import ObservationDiff, overlaps_in
 from tiddlycam.referee.hypothesis import START, Call, Hypothesis, Stage
 from tiddlycam.referee.matching import Outcome
 from tiddlycam.rules import Change, Colour, Fate, Game, IllegalMove, SetWinks, Start, Wink, squidge_off
@@ -17,87 +18,111 @@ from tiddlycam.rules.squidge_off import OFF_THE_MAT, POTTED
 
 _TIE_MM = 1.0
 _NO_SQUIDGE_OFF = 3.0
+_IGNORING_CORNERS = 2.0  # the colours play in the usual order, wherever they were put
+_CLOCKWISE = ((False, True), (True, True), (True, False), (False, False))  # corners, by the signs of x and y
 _AGAIN = 5.5  # a second squidge by one colour, with no tie to explain it
 
 
-def is_set_out(look: Look, *, nearly: bool = False) -> bool:
+def is_set_out(diff: ObservationDiff, *, nearly: bool = False) -> bool:
     """Whether the winks are in their corners. `nearly` allows one of each colour to be still out."""
-    out = Counter(disc.colour for disc in look.discs.values() if not look.in_corner(disc.mm) and disc.chance > 0.5)
-    corners = Counter((d.colour, d.mm[0] > 0, d.mm[1] > 0) for d in look.discs.values() if look.in_corner(d.mm))
+    out = Counter(disc.colour for disc in diff.discs.values() if not diff.in_corner(disc.mm) and disc.chance > 0.5)
+    homes, winks = _homes(diff), diff.table.winks
     # A wink or two may lie hidden under the others.
-    full = [corner for corner, count in corners.items() if count >= max(look.per_colour * 2 // 3, 1)]
+    full = all(colour in homes and homes[colour][1] >= max(winks.count(colour) * 2 // 3, 1) for colour in winks.colours)
     return (
-        len({colour for colour, _, _ in full}) == len({c[1:] for c in full}) == 4
-        and max(out.values(), default=0) <= nearly
+        full and len({corner for corner, _ in homes.values()}) == len(homes) and max(out.values(), default=0) <= nearly
     )
 
 
-def first_hypotheses(look: Look, settings: Settings) -> list[Hypothesis]:
-    """For a table that the referee has not followed up to now."""
-    board = named(look)
-    hypothesis = Hypothesis(
-        Stage.SQUIDGE_OFF, Game.start(Colour.BLUE, settings.rules, look.per_colour), board, Clock(settings.seconds)
+def first_hypotheses(diff: ObservationDiff, settings: Settings) -> list[Hypothesis]:
+    """For a table that the referee has not followed up to now. Play may follow the corners, or the usual order."""
+    winks, homes = diff.table.winks, _homes(diff)
+    orders = [winks.colours]
+    if len({corner for corner, _ in homes.values()}) == len(winks.colours):
+        orders.insert(0, tuple(sorted(homes, key=lambda colour: homes[colour][0])))
+    games = dict.fromkeys(settings.opening(None, {c: winks.count(c) for c in order}).variant for order in orders)
+    found = []
+    for rank, variant in enumerate(games):
+        game = settings.opening(None, {colour: winks.count(colour) for colour in variant.colours})
+        found += [
+            each.paying(_IGNORING_CORNERS * rank)
+            for each in _before_play(game, diff, replace(settings, rules=game.rules).clock)
+        ]
+    return sorted(found, key=lambda hypothesis: hypothesis.cost)
+
+
+def _homes(diff: ObservationDiff) -> dict[Colour, tuple[int, int]]:
+    """The corner, counted clockwise, that holds most of each colour's winks, and how many it holds."""
+    at_home = (
+        disc for disc in diff.discs.values() if diff.in_corner(disc.mm) and disc.colour in diff.table.winks.colours
     )
-    if is_set_out(look):
+    counts = Counter((disc.colour, _CLOCKWISE.index((disc.mm[0] > 0, disc.mm[1] > 0))) for disc in at_home)
+    return {colour: (corner, count) for (colour, corner), count in reversed(counts.most_common())}
+
+
+def _before_play(game: Game, diff: ObservationDiff, clock: Clock) -> list[Hypothesis]:
+    board = diff.named()
+    hypothesis = Hypothesis(Stage.SQUIDGE_OFF, game, board, clock)
+    if is_set_out(diff):
         return [hypothesis]
     joining = replace(hypothesis, stage=Stage.JOINING)
-    if not is_set_out(look, nearly=True):
+    if not is_set_out(diff, nearly=True):
         return [joining]
-    out = {
-        wink.colour: _distance(wink, board, look) for wink, spot in board.spots.items() if not look.in_corner(spot.mm)
-    }
-    return [_decided(replace(hypothesis, squidges=out), look, board), joining.paying(1.0)]
+    out = {w.colour: _distance(w, board, diff) for w, spot in board.spots.items() if not diff.in_corner(spot.mm)}
+    return [_decided(replace(hypothesis, squidges=out), diff, board), joining.paying(1.0)]
 
 
-def squidged(hypothesis: Hypothesis, outcome: Outcome, look: Look) -> Hypothesis:
+def squidged(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> Hypothesis:
     """The change, read as part of the squidge-off."""
     squidges, cost = dict(hypothesis.squidges), 0.0
     for shift in outcome.shifts:
         colour = shift.wink.colour
-        if _leaves_home(shift, look):
+        if _leaves_home(shift, diff):
             if hypothesis.calls and hypothesis.calls[0].ruled:
                 cost += _AGAIN
             elif colour in squidges:
-                tied = squidge_off(squidges, 4 * _TIE_MM) if len(squidges) == len(Colour) else ()
+                tied = (
+                    squidge_off(squidges, 4 * _TIE_MM) if len(squidges) == len(hypothesis.game.variant.colours) else ()
+                )
                 if len(tied) > 1 and colour in tied:
-                    squidges = {each: OFF_THE_MAT for each in Colour if each not in tied}
+                    squidges = {each: OFF_THE_MAT for each in hypothesis.game.variant.colours if each not in tied}
                     cost += 0.5
                 else:
                     cost += _AGAIN
             lost = POTTED if shift.fate is Fate.POT else OFF_THE_MAT
-            squidges[colour] = _distance(shift.wink, outcome.board, look) if shift.destination else lost
-        elif shift.destination and shift.origin and not look.in_corner(shift.destination) and shift.distance > JOG_MM:
-            knocked = any(_leaves_home(other, look) for other in outcome.shifts)
+            squidges[colour] = _distance(shift.wink, outcome.board, diff) if shift.destination else lost
+        elif shift.destination and shift.origin and not diff.in_corner(shift.destination) and shift.distance > JOG_MM:
+            knocked = any(_leaves_home(other, diff) for other in outcome.shifts)
             cost += 1.0 if knocked else _AGAIN
             if knocked and colour in squidges:
-                squidges[colour] = _distance(shift.wink, outcome.board, look)
+                squidges[colour] = _distance(shift.wink, outcome.board, diff)
     changed = squidges != hypothesis.squidges
     hypothesis = replace(hypothesis, board=outcome.board, squidges=squidges).paying(cost)
-    return _decided(hypothesis, look, outcome.board) if changed else hypothesis
+    return _decided(hypothesis, diff, outcome.board) if changed else hypothesis
 
 
-def beginnings(hypothesis: Hypothesis, outcome: Outcome, look: Look) -> Iterator[Hypothesis]:
+def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> Iterator[Hypothesis]:
     """Hypotheses in which this change is the first shot of the game that the camera sees."""
     joining = hypothesis.stage is Stage.JOINING
-    moved = [shift for shift in outcome.shifts if (shift.distance > JOG_MM if joining else _leaves_home(shift, look))]
+    moved = [shift for shift in outcome.shifts if (shift.distance > JOG_MM if joining else _leaves_home(shift, diff))]
     declared = hypothesis.calls and hypothesis.calls[0].ruled
     for colour in [hypothesis.game.starter] if declared else dict.fromkeys(shift.wink.colour for shift in moved):
-        at = hypothesis.calls[0].at if hypothesis.calls else look.seen.changed_at - 1
+        at = hypothesis.calls[0].at if hypothesis.calls else diff.now.changed_at - 1
         begun = hypothesis if declared else _started(hypothesis, colour, at, hypothesis.board)
         begun = replace(begun, stage=Stage.PLAYING, squidges={})
         if joining:
             try:
-                yield _joined(begun, look, at).paying(1.5)
+                yield _joined(begun, diff, at).paying(1.5)
             except IllegalMove:
                 continue
         elif moved:
-            yield begun if declared else _after_squidge_off(hypothesis, begun, look, at)
+            yield begun if declared else _after_squidge_off(hypothesis, begun, diff, at)
 
 
-def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, look: Look, at: float) -> Hypothesis:
-    still_out = sum(not look.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
+def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:
+    still_out = sum(not diff.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
     begun = begun.paying(1.5 * still_out)
-    if len(hypothesis.squidges) < len(Colour):
+    if len(hypothesis.squidges) < len(hypothesis.game.variant.colours):
         begun = begun.paying(_NO_SQUIDGE_OFF - (2.0 if hypothesis.squidges and not still_out else 0.0))
         return begun.remarking(START, at, "No whole squidge-off was seen, so the first colour to play is the starter.")
     own, best = hypothesis.squidges[begun.game.starter], min(hypothesis.squidges.values())
@@ -105,46 +130,48 @@ def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, look: Look, at
     return begun.paying(1.0 * tied + (0.0 if own == best else min(1.0 + (own - best) / 10, 3.5)))
 
 
-def _joined(hypothesis: Hypothesis, look: Look, at: float) -> Hypothesis:
+def _joined(hypothesis: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:
     spots, changes = hypothesis.board.spots, []
-    squops = {
-        pair
-        for pair, overlap in Look(look.seq, look.table, look.previous or look.seen, None).overlaps.items()
-        if overlap.squops
-    }
+    squops = {pair for pair, overlap in overlaps_in(diff.previous or diff.now).items() if overlap.squops}
     for wink in hypothesis.game.position.winks():
         if wink not in spots:
             changes.append(Change(wink, Fate.POT))
-        elif look.table.layout.mat.behind_baseline(spots[wink].mm) < 0:
-            under = frozenset(other for other, spot in spots.items() if (spots[wink].mm, spot.mm) in squops)
+        elif diff.table.layout.mat.behind_baseline(spots[wink].mm) < 0:
+            under = frozenset(other for other, spot in spots.items() if (spots[wink].track, spot.track) in squops)
             changes.append(Change(wink, Fate.FIELD, under))
     if changes:
         hypothesis = hypothesis.playing(("joined", 0, 0), at, SetWinks(tuple(changes)), hypothesis.board.places)
     text = "This game was joined midway: its starter and its clock are guesses, and missing winks are taken as potted."
-    return replace(hypothesis, presumed=hypothesis.game.position.potted).remarking(START, at, text)
+    return replace(hypothesis, presumed=hypothesis.game.position.potted).remarking(START, at, text, guess=True)
 
 
-def _leaves_home(shift: Shift, look: Look) -> bool:
-    from_home = look.in_corner(shift.origin) if shift.origin else shift.landed
-    start, end, mat = shift.origin, shift.destination, look.table.layout.mat
+def _leaves_home(shift: Shift, diff: ObservationDiff) -> bool:
+    from_home = diff.in_corner(shift.origin) if shift.origin else shift.landed
+    start, end, mat = shift.origin, shift.destination, diff.table.layout.mat
     crossed = start and end and mat.behind_baseline(start) > 0 and mat.behind_baseline(end) < -BASELINE_SLACK_MM
-    return from_home and bool(crossed or not (end and look.in_corner(end)))
+    return from_home and bool(crossed or not (end and diff.in_corner(end)))
 
 
-def _distance(wink: Wink, board: Board, look: Look) -> float:
-    return math.dist(board.spots[wink].mm, look.seen.pot) - look.radius(wink)
+def _distance(wink: Wink, board: Board, diff: ObservationDiff) -> float:
+    return math.dist(board.spots[wink].mm, diff.now.pot) - diff.radius(wink)
 
 
 def _started(hypothesis: Hypothesis, colour: Colour, at: float, board: Board) -> Hypothesis:
-    game = Game.start(colour, hypothesis.game.rules, hypothesis.game.position.per_colour)
-    return replace(hypothesis, game=game, calls=(Call(START, at, Start(colour), game, board.places),))
+    game = Game.start(colour, hypothesis.game.rules, hypothesis.game.position.per_colour, hypothesis.game.variant)
+    hypothesis = replace(hypothesis, game=game, calls=(Call(START, at, Start(colour), game, board.places),))
+    if game.variant.is_usual_order:
+        return hypothesis
+    text = f"The corners give the order of play: {', '.join(game.variant.colours)}. It is not the usual one."
+    return hypothesis.remarking(("order", 0, 0), at, text)
 
 
-def _decided(hypothesis: Hypothesis, look: Look, board: Board) -> Hypothesis:
-    if len(hypothesis.squidges) < len(Colour) or (hypothesis.calls and hypothesis.calls[0].ruled):
+def _decided(hypothesis: Hypothesis, diff: ObservationDiff, board: Board) -> Hypothesis:
+    if len(hypothesis.squidges) < len(hypothesis.game.variant.colours) or (
+        hypothesis.calls and hypothesis.calls[0].ruled
+    ):
         return hypothesis
     nearest = squidge_off(hypothesis.squidges, _TIE_MM)
     if len(nearest) == 1:
-        return _started(hypothesis, nearest[0], look.seen.changed_at, board)
+        return _started(hypothesis, nearest[0], diff.now.changed_at, board)
     text = f"{' and '.join(nearest).capitalize()} are level in the squidge-off, and go again."
-    return hypothesis.remarking(("tie", look.seq, 0), look.seen.t, text)
+    return hypothesis.remarking(("tie", diff.seq, 0), diff.now.t, text)

@@ -2,47 +2,44 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from tiddlycam.referee.amend import amended
+from tiddlycam.referee.amend import Pair, amended
 from tiddlycam.referee.bell import rung
-from tiddlycam.referee.board import Look, Shift
+from tiddlycam.referee.board import Shift
+from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.events import Event, events, fates, handling, players
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.matching import Outcome
 from tiddlycam.referee.odds import cheapest, combinations
-from tiddlycam.referee.squops import Pair, measures
-from tiddlycam.rules import Change, Colour, Fate, IllegalMove, Pass, Position, SetTurn, SetWinks, Shot, Wink
+from tiddlycam.referee.squops import measures
+from tiddlycam.referee.turns import freed, turns, unruly
+from tiddlycam.rules import Change, Colour, Fate, IllegalMove, Position, SetWinks, Shot, Wink
 
-_PASS, _OUT_OF_TURN = 3.8, 7.2
-_SQUOPPED_WINK_PLAYED = 6.0
 _ANOTHER_SHOT = 1.5  # in the same observation
 _NO_CAUSE = 4.5  # a wink moved by a shot that came nowhere near it
 _NOT_PUT_BACK = 2.5
-_MOST_EVENTS = 4
-_KEPT, _WITHIN = 4, 6.5
+_SLIGHT_MOVE, _OUT_OF_ORDER = 0.5, 2.0  # a misreading elsewhere, and events in another order than the hands suggest
+_FOUL, _STILL_AT_HOME, _ILLEGAL_HANDLING = 3.0, 2.0, 3.0
+_MOST_EVENTS, _MOST_UNSEEN_EVENTS = 4, 16
+_KEPT, _WITHIN, _ORDERS_KEPT = 4, 6.5, 6
+_JUST_NOW = 2.5  # seconds; a hand that rested on a wink this lately played it in view
 
 
 def explanations(
-    hypothesis: Hypothesis, outcome: Outcome, squops: frozenset[Pair], look: Look, limit: float
+    hypothesis: Hypothesis, outcome: Outcome, squops: frozenset[Pair], diff: ObservationDiff, limit: float
 ) -> list[Hypothesis]:
     """Shots that would bring a hypothesis's cost over `limit` are not tried."""
     found = events(outcome.shifts)
-    hypothesis = _with_hindsight(hypothesis, outcome, squops)
-    telling = _Telling(hypothesis, outcome, squops, look, limit)
+    hypothesis = with_hindsight(hypothesis, outcome, squops)
+    telling = _Telling(hypothesis, outcome, squops, diff, limit)
     main = [event for event in found if not event.is_slight] or found
     # Slight moves elsewhere are misreadings, unless they are all there is.
-    base = hypothesis.paying(0.5 * (len(found) - len(main)))
-    hypotheses = []
-    if len(main) <= _MOST_EVENTS:
-        for order in itertools.permutations(main):
-            times = [at for event in order if (at := event.at(look))]
-            partial = [base.paying(2.0 * (times != sorted(times)))]
-            for event in order:
-                partial = _best(new for each in partial for new in telling.tell(each, event, alone=len(main) == 1))
-            hypotheses += partial
+    base = hypothesis.paying(_SLIGHT_MOVE * (len(found) - len(main)))
+    hypotheses = telling.in_any_order(base, main)
+    if diff.was_blind and len(apart := [e for e in events(outcome.shifts, apart=True) if not e.is_slight]) > len(main):
+        hypotheses += telling.in_any_order(base, apart)
     if len(main) > 1:
         whole = Event(tuple(shift for event in main for shift in event.shifts))
         hypotheses += telling.shots(base.paying(_NO_CAUSE * (len(main) - 1)), whole, alone=True)
@@ -53,7 +50,7 @@ def explanations(
     }
     return [
         replace(
-            each,
+            _owning_up(each, len(hypothesis.calls), diff),
             board=outcome.board,
             ruled=hypothesis.ruled - moved,
             presumed=hypothesis.presumed - moved,
@@ -63,7 +60,24 @@ def explanations(
     ]
 
 
-def _with_hindsight(hypothesis: Hypothesis, outcome: Outcome, squops: frozenset[Pair]) -> Hypothesis:
+def _owning_up(hypothesis: Hypothesis, known: int, diff: ObservationDiff) -> Hypothesis:
+    """Says which of the calls from index `known` on were worked out rather than seen."""
+    new = hypothesis.calls[known:]
+    colours = [str(call.move.colour) for call in new if call.inferred and isinstance(call.move, Shot)]
+    if not colours and not (diff.was_blind and any(isinstance(call.move, SetWinks) for call in new)):
+        return hypothesis
+    listed = " and ".join(filter(None, (", ".join(colours[:-1]), *colours[-1:])))
+    text = f"A shot by {listed} was not seen, and is worked out from the table."
+    if len(colours) != 1:
+        text = f"Shots by {listed} were not seen, and are worked out from the table."
+    text = text if colours else "Winks were moved out of sight. Play goes on from where they lie."
+    game = hypothesis.game
+    # A missed shot costs nothing once the winks are seen again, unless it was one of the last.
+    guess = diff.was_blind and (game.result is not None or game.round is not None)
+    return hypothesis.remarking(("unseen", diff.seq, 0), diff.now.changed_at, text, guess=guess)
+
+
+def with_hindsight(hypothesis: Hypothesis, outcome: Outcome, squops: frozenset[Pair]) -> Hypothesis:
     """Winks that have not moved, and now read differently, have lain that way all along."""
     moved = {shift.wink for shift in outcome.shifts if not (shift.guessed and Event((shift,)).is_slight)}
     misread = {frozenset(pair) for pair in squops ^ hypothesis.game.position.squops if not moved.intersection(pair)}
@@ -86,14 +100,32 @@ class _Telling:
     before: Hypothesis
     outcome: Outcome
     squops: frozenset[Pair]
-    look: Look
+    diff: ObservationDiff
     limit: float
+
+    def in_any_order(self, hypothesis: Hypothesis, found: list[Event]) -> list[Hypothesis]:
+        """A beam search over the order of events, and over what each one was."""
+        if len(found) > (_MOST_UNSEEN_EVENTS if self.diff.was_blind else _MOST_EVENTS):
+            return []
+        times = [event.at(self.diff) for event in found]
+        beam = {frozenset(range(len(found))): [hypothesis]}
+        for _ in found:
+            grown: dict[frozenset[int], list[Hypothesis]] = {}
+            for left, partial in beam.items():
+                for index in sorted(left):
+                    early = any((at := times[index]) and (times[other] or at) < at for other in left)
+                    for each in partial:
+                        told = self.tell(each.paying(_OUT_OF_ORDER * early), found[index], alone=len(found) == 1)
+                        grown.setdefault(left - {index}, []).extend(told)
+            ranked = sorted(((left, _best(iter(all_))) for left, all_ in grown.items()), key=lambda it: it[1][0].cost)
+            beam = dict(ranked[:_ORDERS_KEPT])
+        return beam[frozenset()]
 
     def tell(self, hypothesis: Hypothesis, event: Event, *, alone: bool) -> list[Hypothesis]:
         return [*self.handled(hypothesis, event), *self.shots(hypothesis, event, alone=alone)]
 
     def handled(self, hypothesis: Hypothesis, event: Event) -> list[Hypothesis]:
-        hypothesis = hypothesis.paying(handling(event, self.before, self.look))
+        hypothesis = hypothesis.paying(handling(event, self.before, self.diff))
         if event.is_slight or hypothesis.game.result:
             return [hypothesis]
         position = hypothesis.game.position
@@ -104,45 +136,50 @@ class _Telling:
         changes = tuple(change for change in changes if _alters(change, position))
         if not changes:
             return [hypothesis]
-        key = ("set", self.look.seq, len(hypothesis.calls) - len(self.before.calls))
+        key = ("set", self.diff.seq, len(hypothesis.calls) - len(self.before.calls))
         try:
             places = self.outcome.board.places
-            return [hypothesis.playing(key, self.look.seen.changed_at, SetWinks(changes), places, (), self.look.cites)]
+            return [hypothesis.playing(key, self.diff.now.changed_at, SetWinks(changes), places, (), self.diff.cites)]
         except IllegalMove:
-            return [hypothesis.paying(3.0)]
+            return [hypothesis.paying(_ILLEGAL_HANDLING)]
 
     def _handled_fate(self, shift: Shift, position: Position) -> Fate | None:
         if shift.destination is None:
             return Fate.POT if shift.fate is Fate.POT else None
-        at_home = shift.wink not in position.field and self.look.in_corner(shift.destination)
+        at_home = shift.wink not in position.field and self.diff.in_corner(shift.destination)
         return Fate.HOME if at_home else Fate.FIELD
 
     def shots(self, hypothesis: Hypothesis, event: Event, *, alone: bool) -> list[Hypothesis]:
-        look = self.look
+        diff = self.diff
         earlier = sum(isinstance(call.move, Shot) for call in hypothesis.calls[len(self.before.calls) :])
-        at = look.seen.changed_at if alone else (event.at(look) or look.seen.changed_at)
-        hypothesis = rung(hypothesis, at).paying(_ANOTHER_SHOT * bool(earlier))
+        at = diff.now.changed_at if alone else (event.at(diff) or diff.now.changed_at)
+        inferred = not any(diff.was_reached(shift.origin) for shift in event.shifts)
+        if (since := diff.now.unseen_since) is not None and (event.at(diff) or since) < max(
+            diff.now.t - _JUST_NOW, since + 1
+        ):
+            inferred, at = (
+                True,
+                since + (diff.now.t - since) * (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1),
+            )
+        hypothesis = rung(hypothesis, at).paying(_ANOTHER_SHOT * bool(earlier and not diff.was_blind))
         if hypothesis.game.result:
             return []
         hypothesis = self._with_winks_overdue(hypothesis)
-        if not any(look.was_reached(shift.origin) for shift in event.shifts):
-            hypothesis = hypothesis.remarking(
-                ("unseen", look.seq, 0), at, "A shot was not seen, and is worked out from the table."
-            )
-        choices = combinations((fates(shift, self.before, look) for shift in event.shifts), 3, _WITHIN)
+        choices = combinations((fates(shift, self.before, diff) for shift in event.shifts), 3, _WITHIN)
         found, limit = [], self.limit
         for least, (cost, wink) in cheapest(
-            ((c + _unruly(hypothesis, w), (c, w)) for c, w in players(event, self.before, look)), 8, 2 * _WITHIN
+            ((c + unruly(hypothesis, w), (c, w)) for c, w in players(event, self.before, diff)), 8, 2 * _WITHIN
         ):
             if hypothesis.cost + least > limit:
                 break
-            for ready, nominated, foul in _turns(
-                self._freed(hypothesis.paying(cost), wink, at), wink.colour, look.seq, at
+            for ready, nominated, foul in turns(
+                freed(hypothesis.paying(cost), wink, diff.seq, at), wink.colour, diff.seq, at
             ):
                 for more, ends in (choice for choice in choices if ready.cost + choice[0] <= limit):
                     fated = dict(zip((shift.wink for shift in event.shifts), ends, strict=True))
                     if shot := self._shot(ready.paying(more), wink, fated, nominated, foul, at, earlier):
-                        found.append(shot)
+                        calls = (*shot.calls[:-1], replace(shot.calls[-1], inferred=inferred))
+                        found.append(replace(shot, calls=calls, turn_in_doubt=inferred and diff.was_blind))
                         limit = min(limit, shot.cost + _WITHIN)
         return found
 
@@ -152,21 +189,6 @@ class _Telling:
         if not away:
             return replace(hypothesis, overdue=0) if hypothesis.overdue else hypothesis
         return replace(hypothesis, overdue=hypothesis.overdue + 1).paying(_NOT_PUT_BACK * (hypothesis.overdue < 2))
-
-    def _freed(self, hypothesis: Hypothesis, wink: Wink, at: float) -> Hypothesis:
-        """A wink that is played was free, whatever was called before."""
-        position = hypothesis.game.position
-        if wink not in position.squopped and wink not in position.potted:
-            return hypothesis
-        uppers = sorted(upper for upper, lower in position.squops if lower == wink)
-        if len(uppers) == 1 and (revised := amended(hypothesis, frozenset((wink, *uppers)), None)):
-            return revised.paying(_SQUOPPED_WINK_PLAYED - 0.5)
-        changes = tuple(Change(upper, Fate.FIELD, position.under(upper) - {wink}) for upper in uppers) or (
-            Change(wink),
-        )
-        return hypothesis.playing(("freed", self.look.seq, 0), at - 0.02, SetWinks(changes)).paying(
-            _SQUOPPED_WINK_PLAYED
-        )
 
     def _shot(
         self,
@@ -178,7 +200,7 @@ class _Telling:
         at: float,
         n: int,
     ) -> Hypothesis | None:
-        game, look = hypothesis.game, self.look
+        game, diff = hypothesis.game, self.diff
         assert game.turn
         ends = {wink: Fate.FIELD if wink in game.position.field else Fate.HOME} | ends
         changes = self._changes(game.position, ends, parted=bool(game.finished))
@@ -195,11 +217,11 @@ class _Telling:
         board = self.outcome.board
         try:
             hypothesis = hypothesis.playing(
-                ("shot", look.seq, n), at, shot, board.places, measures(board, set(ends), look), look.cites
+                ("shot", diff.seq, n), at, shot, board.places, measures(board, set(ends), diff), diff.cites
             )
         except IllegalMove:
             return None
-        return hypothesis.paying(2.0 * (ends[wink] is Fate.HOME) + 3.0 * foul)
+        return hypothesis.paying(_STILL_AT_HOME * (ends[wink] is Fate.HOME) + _FOUL * foul)
 
     def _changes(self, position: Position, ends: dict[Wink, Fate], *, parted: bool) -> tuple[Change, ...]:
         """One for each wink that moved, then one for each that only lies on something else."""
@@ -221,39 +243,7 @@ class _Telling:
         )
 
 
-def _unruly(hypothesis: Hypothesis, wink: Wink) -> float:
-    """The least that it can cost to square a shot of this wink with the rules."""
-    game = hypothesis.game
-    in_turn = game.nominating or wink.colour is game.turn
-    return _PASS * (not in_turn) + (_SQUOPPED_WINK_PLAYED - 0.5) * (wink in game.position.squopped)
-
-
 def _alters(change: Change, position: Position) -> bool:
     wink = change.wink
     was = Fate.POT if wink in position.potted else Fate.FIELD if wink in position.field else Fate.HOME
     return change.fate is not was or change.on != position.under(wink)
-
-
-def _turns(
-    hypothesis: Hypothesis, colour: Colour, seq: int, at: float
-) -> Iterator[tuple[Hypothesis, Colour | None, bool]]:
-    """Ways for `colour` to be the one played: the game up to the shot, any nomination, and whether it is a foul."""
-    passed = hypothesis
-    for n in range(3):
-        game = passed.game
-        if game.turn is None:
-            break
-        if game.nominating and game.nominated in (None, colour) and (game.nominated or colour is not game.turn):
-            yield passed, colour, False
-            return
-        if game.turn is colour and not game.nominated:
-            yield passed, None, False
-            return
-        if n < 2:
-            key = ("pass", seq, len(passed.calls))
-            passed = passed.playing(key, at - 0.01, Pass(game.turn, game.nominated)).paying(_PASS)
-    if hypothesis.game.turn is colour.next:
-        # Jumping all the way round the table would use up a round that was never played.
-        hypothesis = hypothesis.playing(("turn", seq, 0), at - 0.01, SetTurn(colour))
-    if hypothesis.game.turn:
-        yield hypothesis.paying(_OUT_OF_TURN - 3.0), None, True

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from tiddlycam.model.entries import Answer
 from tiddlycam.model.lens import Point
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Key
-from tiddlycam.rules import Fate, Game, Shot, Wink, write_move
+from tiddlycam.rules import End, Fate, Game, Shot, Wink, write_move
 
 _WORTH_ASKING = 1.4  # a rival this close is right about one time in five
 _WORTH_ASKING_OF_POINTS = 2.3
+_WORTH_ASKING_IN_ROUNDS, _LATE_ROUND = 1.0, 4  # from this round on, a pile will probably lie as it is to the end
 _SETTLED = 3.5
 
 
@@ -22,19 +23,24 @@ class Doubt:
     text: str
     answers: tuple[Answer, ...]
     mm: Point | None
+    cites: tuple[int, ...] = ()  # the observations whose pictures show it
 
 
-def doubts(hypotheses: list[Hypothesis], observation: int | None) -> Iterator[Doubt]:
-    """`hypotheses` is in order of cost, and `observation` has just been made."""
+def doubts(hypotheses: list[Hypothesis], *, pause: bool) -> Iterator[Doubt]:
+    """`hypotheses` is in order of cost, and in a `pause` nobody is over the mat."""
     best = hypotheses[0]
     if best.calls and _is_foul(last := best.calls[-1]) and isinstance(last.move, Shot):
         answers = (Answer("Accept it", write_move(last.move)), Answer("Put it back", None))
         yield _doubt(last, f"That looked like a foul by {last.move.colour}, or out of turn. Accept it?", answers)
+    if (extra := _extra_shots(best)) and len(extra) > 1:
+        answers = (Answer("Yes", write_move(extra[0].move)), Answer("No, it was over", write_move(End())))
+        yield _doubt(extra[0], "Play has gone on after our last round. Is the game still on?", answers)
     for rival in hypotheses[1:]:
         margin = _WORTH_ASKING_OF_POINTS if best.game.result and rival.game.result else _WORTH_ASKING
         matters = rival.cost - best.cost < margin and _stakes(rival.game) != _stakes(best.game)
+        matters |= pause and rival.cost - best.cost < _WORTH_ASKING_IN_ROUNDS and _will_matter(best, rival)
         if matters and (doubt := _difference(best, rival)):
-            if best.game.result or not _will_show(best, rival, doubt, observation):
+            if best.game.result or not _will_show(best, rival, doubt):
                 yield doubt
             return
 
@@ -44,6 +50,8 @@ def is_settled(doubt: Doubt, hypotheses: list[Hypothesis]) -> bool:
     own = _call(best, doubt.about)
     if own is None or write_move(own.move) != doubt.answers[0].line:
         return True
+    if [own] == _extra_shots(best)[:1]:
+        return False
     if _is_foul(own):
         return own is not best.shots[-1] or best.game.result is not None
     rivals = (each for each in hypotheses[1:] if each.cost - best.cost < _SETTLED)
@@ -54,10 +62,19 @@ def is_settled(doubt: Doubt, hypotheses: list[Hypothesis]) -> bool:
     )
 
 
-def _will_show(best: Hypothesis, rival: Hypothesis, doubt: Doubt, observation: int | None) -> bool:
+def _will_matter(best: Hypothesis, rival: Hypothesis) -> bool:
+    """Whether the two differ about an earlier shot, which has been looked at again, and so about the points."""
+    late = (best.game.round or 0) >= _LATE_ROUND
+    return late and best.calls[-1].move == rival.calls[-1].move and best.game.standing() != rival.game.standing()
+
+
+def _will_show(best: Hypothesis, rival: Hypothesis, doubt: Doubt) -> bool:
     """A wink that has just gone off, or under an arm, is back on the mat in a moment. Nobody need be asked yet."""
-    call = _call(best, doubt.about)
-    return bool(call and observation in call.cites) and any(hypothesis.away for hypothesis in (best, rival))
+    return doubt.about == best.shots[-1].key and any(hypothesis.away for hypothesis in (best, rival))
+
+
+def _extra_shots(hypothesis: Hypothesis) -> list[Call]:
+    return [call for call in hypothesis.shots if hypothesis.overran is not None and call.at > hypothesis.overran]
 
 
 def _is_foul(call: Call) -> bool:
@@ -116,4 +133,4 @@ def _squops(shot: Shot) -> set[tuple[Wink, Wink]]:
 
 def _doubt(call: Call, text: str, answers: tuple[Answer, ...]) -> Doubt:
     assert isinstance(call.move, Shot)
-    return Doubt(call.key, call.at, text, answers, call.places.get(str(call.move.changes[0].wink)))
+    return Doubt(call.key, call.at, text, answers, call.places.get(str(call.move.changes[0].wink)), call.cites)

@@ -14,15 +14,19 @@ from tiddlycam.model.observation import Observation
 from tiddlycam.model.settings import Settings
 from tiddlycam.model.table import Table
 from tiddlycam.referee.bell import concluded, rung, stopped
-from tiddlycam.referee.board import BASELINE_SLACK_MM, Board, Look, Spot, named
+from tiddlycam.referee.board import BASELINE_SLACK_MM, FORGOTTEN_TRACK, Board, Spot
+from tiddlycam.referee.carry_over import carried_over
+from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import END, Call, Hypothesis, Key, Stage
 from tiddlycam.referee.opening import first_hypotheses, is_set_out
-from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses
-from tiddlycam.rules import Colour, Game, Rules, Wink
+from tiddlycam.referee.squops import other_ways
+from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses, refined
+from tiddlycam.rules import Game, Rules, Wink
 
 _MOST_HYPOTHESES = 24
 _UNFINISHED = 4.0  # a recording that goes quiet, or a table that is cleared, with the game still on
 _SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
+_DOUBTFUL = 3.5  # the cost of the least likely reading of a pair that is always kept in mind
 _IN_PLACE_MM = 10.0
 _FALSE_START = 5  # winks sent back to their corners within this many shots were only practice
 
@@ -31,12 +35,19 @@ class Referee:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.hypotheses: list[Hypothesis] = []  # cheapest first
-        self._look: Look | None = None
-        self._earlier: tuple[list[Hypothesis], Look] | None = None  # the last change, and the hypotheses before it
+        self._diff: ObservationDiff | None = None
+        self._earlier: tuple[list[Hypothesis], ObservationDiff] | None = (
+            None  # the last change, and the hypotheses before it
+        )
 
     @property
     def best(self) -> Hypothesis | None:
         return self.hypotheses[0] if self.hypotheses else None
+
+    @property
+    def in_pause(self) -> bool:
+        """Whether nobody was over the mat when it was last seen."""
+        return self._diff is None or not self._diff.now.busy
 
     def chance(self, key: Key) -> float:
         """The share of belief held by the hypotheses that agree with the best about one call."""
@@ -46,22 +57,31 @@ class Referee:
         weights = [math.exp(self.hypotheses[0].cost - each.cost) for each in self.hypotheses]
         return sum(weight for weight, move in zip(weights, moves, strict=True) if move == moves[0]) / sum(weights)
 
-    def see(self, seq: int, seen: Observation, table: Table) -> Hypothesis | None:
+    def see(self, seq: int, observation: Observation, table: Table) -> Hypothesis | None:
         """Returns the final hypothesis of the game before, if this observation shows the winks set out for the next."""
-        look = self._look = Look(seq, table, seen, self._look.seen if self._look else None)
-        best, earlier, self._earlier = self.best, self._earlier, None
-        if best is None or (seen.afresh and not best.calls and not best.squidges):
-            self.hypotheses = first_hypotheses(look, self.settings)
+        best = self.best
+        if observation.afresh and observation.unseen_since is None and best and best.shots:
+            observation = replace(observation, unseen_since=best.calls[-1].at)  # as after a power cut
+        diff = self._diff = ObservationDiff(seq, table, observation, self._diff.now if self._diff else None)
+        if best is None or (observation.afresh and not best.calls and not best.squidges):
+            self.hypotheses, self._earlier = first_hypotheses(diff, self.settings), None
             return None
-        if not self._is_reset(best, look):
-            self._follow(look, earlier)
-            if not self._is_reset(best := self.hypotheses[0], look):
+        self.hypotheses = [
+            replace(each, board=each.board.refined(diff.discs), turn_in_doubt=each.turn_in_doubt or diff.was_blind)
+            for each in self.hypotheses
+        ]
+        if diff.previous and not diff.arrivals and not diff.departures and best.board.is_tracked:
+            self._keep([new for each in self.hypotheses for new in refined(each, diff)])
+            return None
+        earlier, self._earlier = self._earlier, None
+        if not self._is_reset(best, diff):
+            self._follow(diff, earlier)
+            if not self._is_reset(best := self.hypotheses[0], diff):
                 return None
-        last = self._final(cleared_at=seen.changed_at)
-        self.hypotheses, self._earlier = (
-            [replace(first_hypotheses(look, self.settings)[0], squidges={}, calls=())],
-            None,
-        )
+        last = self._final(cleared_at=observation.changed_at)
+        fresh = first_hypotheses(diff, self.settings)
+        self.hypotheses = [replace(each, squidges={}, calls=()) for each in fresh if each.stage is fresh[0].stage]
+        self._earlier = None
         played_out = best.game.result and all(call.key != END for call in best.calls)
         practice = not last.shots or (len(last.shots) <= _FALSE_START and not played_out)
         return replace(last, calls=(), remarks=()) if practice or last.stage is Stage.JOINING else last
@@ -95,31 +115,25 @@ class Referee:
     def adopt(
         self, calls: tuple[Call, ...], game: Game, clock: Clock, ruled: frozenset[Wink], put_back: dict[Wink, Point]
     ) -> None:
-        """The players have spoken: this is the game, and the rivals are dropped. The winks lie where they did."""
+        """The players have spoken, and this is the game. The winks lie where they did."""
         old, self._earlier = self.best, None
-        if old:
-            board = named(self._look) if self._look and old.stage is Stage.CLEARING else old.board
+        rivals = carried_over(self.hypotheses, calls) if old and old.stage is Stage.PLAYING else []
+        if rivals:
+            own = replace(rivals.pop(0), game=game, calls=calls)
+        elif old:
+            board = self._diff.named() if self._diff and old.stage is Stage.CLEARING else old.board
+            stage = old.stage if len(calls) == 1 and old.stage is not Stage.CLEARING else Stage.PLAYING
+            own = replace(old, stage=stage, game=game, board=board, calls=calls, doodles=0)
         else:
             places = next((call.places for call in reversed(calls) if call.places), {})
-            board = Board({wink: Spot(places[str(wink)]) for wink in game.position.winks() if str(wink) in places})
-        potted = {wink: spot for wink, spot in board.spots.items() if wink in game.position.potted}
-        board = Board(
-            {wink: spot for wink, spot in board.spots.items() if wink not in potted},
-            board.strays | {spot.mm for spot in potted.values() if spot.seen},
-            board.last_potted,
-        )
-        spots = board.spots
-        put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > _IN_PLACE_MM}
-        hypothesis = Hypothesis(Stage.PLAYING, game, board, clock, calls=calls, ruled=ruled, put_back=put_back)
-        if old:
-            hypothesis = replace(hypothesis, ruled=ruled | old.ruled, presumed=old.presumed, remarks=old.remarks)
-        if len(calls) == 1 and old is None:
-            # Taken up between the squidge-off and the first shot.
-            squidges = {colour: 0.0 if colour is game.starter else math.inf for colour in Colour}
-            hypothesis = replace(hypothesis, stage=Stage.SQUIDGE_OFF, squidges=squidges)
-        elif len(calls) == 1 and old and old.stage in (Stage.JOINING, Stage.SQUIDGE_OFF):
-            hypothesis = replace(hypothesis, stage=old.stage, squidges=old.squidges)
-        self.hypotheses = [hypothesis]
+            placed = (wink for wink in game.position.winks() if str(wink) in places)
+            board = Board({wink: Spot(places[str(wink)], FORGOTTEN_TRACK) for wink in placed})
+            own = Hypothesis(Stage.PLAYING, game, board, clock, calls=calls)
+            if len(calls) == 1:
+                # Taken up between the squidge-off and the first shot.
+                squidges = {colour: 0.0 if colour is game.starter else math.inf for colour in game.variant.colours}
+                own = replace(own, stage=Stage.SQUIDGE_OFF, squidges=squidges)
+        self._keep([_after_ruling(each, clock, ruled, put_back) for each in (own, *rivals)])
 
     def forget(self) -> None:
         """Drops every hypothesis, so that the next one adopted brings its own winks' names."""
@@ -127,17 +141,17 @@ class Referee:
 
     def begin_again(self) -> None:
         """Forgets the game, and takes the table as it was last seen."""
-        self.hypotheses, self._earlier = first_hypotheses(self._look, self.settings) if self._look else [], None
+        self.hypotheses, self._earlier = first_hypotheses(self._diff, self.settings) if self._diff else [], None
 
-    def _follow(self, look: Look, earlier: tuple[list[Hypothesis], Look] | None) -> None:
+    def _follow(self, diff: ObservationDiff, earlier: tuple[list[Hypothesis], ObservationDiff] | None) -> None:
         before = self.hypotheses
-        hypotheses = list(next_hypotheses(before, look))
-        self._earlier = before, look
+        hypotheses = list(next_hypotheses(before, diff))
+        self._earlier = before, diff
         least = min(hypothesis.cost for hypothesis in hypotheses)
         # A hand that lingers, or a wink that rolls on, splits one shot between two observations.
-        split = _split_cost(earlier[1], look) if earlier else math.inf
+        split = _split_cost(earlier[1], diff) if earlier else math.inf
         if earlier and least > earlier[0][0].cost + split + _SURPRISE:
-            whole = earlier[1].continued(look)
+            whole = earlier[1].continued(diff)
             joined = [
                 hypothesis.paying(split)
                 for hypothesis in next_hypotheses(earlier[0][:8], whole, least - split - WITHIN / 2)
@@ -146,27 +160,27 @@ class Referee:
                 self._earlier = earlier[0], whole
             hypotheses += joined
         # Under family rules a wink that goes off also comes back to its own place.
-        if earlier and self.settings.rules is Rules.TOURNAMENT and _lifted_and_replaced(earlier[1], look):
-            whole = earlier[1].continued(look)
+        if earlier and before[0].game.rules is Rules.TOURNAMENT and _lifted_and_replaced(earlier[1], diff):
+            whole = earlier[1].continued(diff)
             hypotheses += next_hypotheses(
-                earlier[0][:8], replace(whole, seen=replace(whole.seen, touches=(), reached=()))
+                earlier[0][:8], replace(whole, now=replace(whole.now, touches=(), reached=()))
             )
         self._keep(hypotheses)
 
-    def _is_reset(self, hypothesis: Hypothesis, look: Look) -> bool:
+    def _is_reset(self, hypothesis: Hypothesis, diff: ObservationDiff) -> bool:
         if hypothesis.stage is Stage.SQUIDGE_OFF:
             return False
         spread = any(len(call.after.position.field | call.after.position.potted) > 1 for call in hypothesis.calls)
         over = hypothesis.stage is Stage.CLEARING or hypothesis.game.result is not None
-        mat = look.table.layout.mat
+        mat = diff.table.layout.mat
         if (
             hypothesis.shots
             and not over
-            and any(mat.behind_baseline(disc.mm) < -BASELINE_SLACK_MM for disc in look.arrivals)
+            and any(mat.behind_baseline(disc.mm) < -BASELINE_SLACK_MM for disc in diff.arrivals)
         ):
             return False  # a short shot, which leaves its wink near the corner
         return (spread or hypothesis.stage is Stage.JOINING or over) and is_set_out(
-            look, nearly=over and any(look.in_corner(disc.mm) for disc in look.arrivals)
+            diff, nearly=over and any(diff.in_corner(disc.mm) for disc in diff.arrivals)
         )
 
     def _final(self, cleared_at: float) -> Hypothesis:
@@ -180,6 +194,8 @@ class Referee:
 
     def _keep(self, hypotheses: list[Hypothesis]) -> None:
         distinct: dict[Hashable, Hypothesis] = {}
+        # However long ago a doubtful squop fell out of the beam, it can still be asked about.
+        hypotheses = [*hypotheses, *other_ways(min(hypotheses, key=lambda each: each.cost), _DOUBTFUL)]
         for hypothesis in sorted(hypotheses, key=lambda hypothesis: hypothesis.cost):
             distinct.setdefault(hypothesis.future, hypothesis)
         ranked = list(distinct.values())
@@ -194,18 +210,28 @@ class Referee:
         self.hypotheses = kept
 
 
-def _lifted_and_replaced(first: Look, second: Look) -> bool:
+def _after_ruling(
+    hypothesis: Hypothesis, clock: Clock, ruled: frozenset[Wink], put_back: dict[Wink, Point]
+) -> Hypothesis:
+    board, potted = hypothesis.board, hypothesis.game.position.potted
+    spots = {wink: spot for wink, spot in board.spots.items() if wink not in potted}
+    strays = board.strays | {spot.track for wink, spot in board.spots.items() if wink in potted and spot.seen}
+    put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > _IN_PLACE_MM}
+    board = replace(board, spots=spots, strays=strays)
+    return replace(hypothesis, board=board, clock=clock, ruled=ruled | hypothesis.ruled, put_back=put_back)
+
+
+def _lifted_and_replaced(first: ObservationDiff, second: ObservationDiff) -> bool:
     """As when a wink is cleaned."""
-    gone = [disc.mm for disc in first.previous.reading.discs if disc.mm not in first.discs] if first.previous else []
-    if len(gone) != 1 or len(second.arrivals) != 1 or first.arrivals or second.landed:
+    if len(first.departures) != 1 or len(second.arrivals) != 1 or first.arrivals or second.landed:
         return False
-    return math.dist(gone[0], second.arrivals[0].mm) < _IN_PLACE_MM
+    return math.dist(first.departures[0].mm, second.arrivals[0].mm) < _IN_PLACE_MM
 
 
-def _split_cost(first: Look, second: Look) -> float:
+def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
     """Taken as one, two changes would hide the signs of a second shot."""
-    if not (first.seen.busy or second.seen.t - first.seen.t < 3) or second.seen.afresh or len(first.later) > 1:
+    if not (first.now.busy or second.now.t - first.now.t < 3) or second.now.afresh or len(first.later) > 1:
         return math.inf
-    places = first.discs.keys() - second.discs.keys()
-    aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.seen.changed_at for mm in places)
-    return 1.0 + 4.0 * aimed_again + 3.0 * min(first.seen.pot_stirred, second.seen.pot_stirred)
+    places = [disc.mm for disc in second.departures]
+    aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.now.changed_at for mm in places)
+    return 1.0 + 4.0 * aimed_again + 3.0 * min(first.now.pot_stirred, second.now.pot_stirred)

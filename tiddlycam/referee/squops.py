@@ -1,90 +1,126 @@
-"""Which wink lies on which after a change. A pair that nothing has disturbed stays as it was called."""
+"""Which wink lies on which. A hypothesis pays for each pair once, then by as much as later looks change the odds."""
 
 from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 
 from tiddlycam.model.entries import Measure
-from tiddlycam.referee.board import Board, Look, Shift
+from tiddlycam.model.odds import log_odds, probability
+from tiddlycam.referee.amend import Pair, amended
+from tiddlycam.referee.board import Board, Shift
+from tiddlycam.referee.diff import ObservationDiff
+from tiddlycam.referee.hypothesis import Contact, Hypothesis
 from tiddlycam.referee.matching import Outcome
 from tiddlycam.referee.odds import Option, combinations, cost_of
 from tiddlycam.rules import Position, Wink
 
-Pair = tuple[Wink, Wink]  # upper, lower
+Contacts = dict[Pair, Contact]
 
-_NEAR_MM, _FAR_MM = 2.0, 150.0
-_BUTTED_MM = 0.5
-_LEAST_DOUBT = 0.003  # no measurement is believed beyond this
+_NEAR_MM = 2.0
+# In log-odds. Rims often come to rest butted, and a wink seldom balances on the very edge of another.
+_BUTTED_MM, _BUTTED = 0.5, -1.2
+# A wink mostly lands on another; now and then, from close by, it slides under. A pile that moves keeps its order.
+_FAR_MM, _FROM_AFAR, _FROM_NEARBY, _ORDER_KEPT = 150.0, 2.7, 1.1, 2.5
+_SUREST = 5.8  # no measurement is believed beyond this
+_SEEN_SIGMA_MM, _HIDDEN_SIGMA_MM = 0.4, 1.0  # of a gap that was not measured, but worked out from two places
 _MOST_READINGS, _WITHIN = 6, 5.0
 
 
-def readings(outcome: Outcome, position: Position, look: Look, ruled: frozenset[Wink]) -> list[Option[frozenset[Pair]]]:
-    """The likeliest sets of squops. What the players have said of `ruled` winks stands until they move."""
-    spots = outcome.board.spots
+def readings(
+    hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff
+) -> tuple[list[Option[frozenset[Pair]]], Contacts]:
+    """The likeliest sets of squops after a change. What the players have ruled stands until the winks move."""
+    board, position = outcome.board, hypothesis.game.position
     shifts = {shift.wink: shift for shift in outcome.shifts}
-    kept = {pair for pair in position.squops if not (pair[0] in shifts or pair[1] in shifts)}
-    at = {spot.mm: wink for wink, spot in spots.items() if spot.seen}
-    pairs = {
-        frozenset((at[a], at[b])) for a, b in look.remeasured if a in at and b in at and not {at[a], at[b]} & ruled
-    }
-    pairs |= {
-        frozenset((moved, other))
-        for moved, other in itertools.product(shifts.keys() & spots.keys(), spots)
-        if moved != other and _gap(moved, other, outcome.board, look) < _NEAR_MM
-    }
-    kept = {pair for pair in kept if frozenset(pair) not in pairs}
-    choices = [
-        _options(min(pair), max(pair), outcome.board, shifts, position, look) for pair in sorted(pairs, key=sorted)
-    ]
-    found = combinations(choices, _MOST_READINGS, _WITHIN)
-    return [(cost - found[0][0], frozenset(kept.union(filter(None, chosen)))) for cost, chosen in found]
+    contacts = {pair: each for pair, each in hypothesis.contacts.items() if shifts.keys().isdisjoint(pair)}
+    choices: dict[Pair, list[Option[Pair | None]]] = {}
+    for moved, other in itertools.product(sorted(shifts.keys() & board.spots.keys()), board.spots):
+        if moved != other and _gap((pair := _in_order(moved, other)), board, diff) < _NEAR_MM:
+            first_on_top = _expected_order(pair, shifts, position)
+            contacts[pair] = Contact(first_on_top, _costs(pair, first_on_top, board, diff))
+            choices[pair] = list(zip(contacts[pair].costs, _states(pair), strict=True))
+    at = {spot.track: wink for wink, spot in board.spots.items() if spot.seen and wink not in shifts}
+    measured = {_in_order(at[a], at[b]) for a, b in diff.overlaps if a in at and b in at}
+    for pair in sorted(measured | {pair for pair in contacts if all(wink in at.values() for wink in pair)}):
+        if hypothesis.ruled.isdisjoint(pair) and position.field.issuperset(pair):
+            old = contacts.get(pair)
+            first_on_top = old.first_on_top if old else _expected_order(pair, {}, position)
+            contacts[pair] = Contact(first_on_top, _costs(pair, first_on_top, board, diff))
+            if contacts[pair] != old:
+                paid = old.costs[_state(pair, position)] if old else 0.0
+                choices[pair] = [
+                    (c - paid, state) for c, state in zip(contacts[pair].costs, _states(pair), strict=True)
+                ]
+    kept = {pair for pair in position.squops if shifts.keys().isdisjoint(pair) and _in_order(*pair) not in choices}
+    found = combinations(choices.values(), _MOST_READINGS, _WITHIN)
+    return [(cost, frozenset(kept.union(filter(None, chosen)))) for cost, chosen in found], contacts
 
 
-def measures(board: Board, winks: set[Wink], look: Look) -> tuple[Measure, ...]:
+def other_ways(hypothesis: Hypothesis, within: float) -> Iterator[Hypothesis]:
+    """The hypotheses in which one pair lies otherwise, if that costs no more than `within`."""
+    position = hypothesis.game.position
+    for pair, contact in hypothesis.contacts.items() if not hypothesis.game.finished else ():
+        now = _state(pair, position)
+        for state, (cost, squop) in enumerate(zip(contact.costs, _states(pair), strict=True)):
+            more = cost - contact.costs[now]
+            likely = state != now and 0 < more < within and hypothesis.ruled.isdisjoint(pair)
+            if likely and (other := amended(hypothesis, frozenset(pair), squop)):
+                yield replace(other, cost=hypothesis.cost + more)
+
+
+def cost_of_parting(hypothesis: Hypothesis, squop: Pair) -> float:
+    """Of saying that a squop is none, against all the looks at it."""
+    contact = hypothesis.contacts.get(pair := _in_order(*squop))
+    return max(contact.costs[2] - contact.costs[_state(pair, hypothesis.game.position)], 0.0) if contact else math.inf
+
+
+def measures(board: Board, winks: set[Wink], diff: ObservationDiff) -> tuple[Measure, ...]:
     """What was measured of the pairs that these winks are in."""
-    at = {spot.mm: wink for wink, spot in board.spots.items() if spot.seen}
+    at = {spot.track: wink for wink, spot in board.spots.items() if spot.seen}
     return tuple(
         Measure(str(at[upper]), str(at[lower]), round(overlap.gap_mm, 2), round(overlap.sigma_mm, 2))
-        for (upper, lower), overlap in look.overlaps.items()
+        for (upper, lower), overlap in diff.overlaps.items()
         if upper in at and lower in at and {at[upper], at[lower]} & winks
     )
 
 
-def _gap(first: Wink, second: Wink, board: Board, look: Look) -> float:
-    return math.dist(board.spots[first].mm, board.spots[second].mm) - look.radius(first) - look.radius(second)
+def _in_order(one: Wink, other: Wink) -> Pair:
+    return (one, other) if one < other else (other, one)
 
 
-def _options(
-    first: Wink, second: Wink, board: Board, shifts: dict[Wink, Shift], position: Position, look: Look
-) -> list[Option[Pair | None]]:
-    a, b = board.spots[first], board.spots[second]
-    was = ((first, second) in position.squops) - ((second, first) in position.squops)
-    measured = a.seen and b.seen and (look.overlaps.get((a.mm, b.mm)) or look.overlaps.get((b.mm, a.mm)))
-    if measured:
-        # Rims often come to rest butted, and a wink seldom balances on the very edge of another.
-        overlap = _weighed(measured.chance, 0.3 if measured.gap_mm > -_BUTTED_MM else 1.0)
-        first_up = measured.order_chance if (a.mm, b.mm) in look.overlaps else 1 - measured.order_chance
+def _states(pair: Pair) -> tuple[Pair, Pair, None]:
+    return pair, (pair[1], pair[0]), None
+
+
+def _state(pair: Pair, position: Position) -> int:
+    return next(i for i, squop in enumerate(_states(pair)) if squop is None or squop in position.squops)
+
+
+def _gap(pair: Pair, board: Board, diff: ObservationDiff) -> float:
+    return math.dist(*(board.spots[wink].mm for wink in pair)) - sum(map(diff.radius, pair))
+
+
+def _expected_order(pair: Pair, shifts: dict[Wink, Shift], position: Position) -> float:
+    if (was := _state(pair, position)) < 2:
+        return -_ORDER_KEPT if was else _ORDER_KEPT
+    first, second = (shifts[wink].distance if wink in shifts else 0.0 for wink in pair)
+    return (_FROM_AFAR if max(first, second) > _FAR_MM else _FROM_NEARBY) * ((first > second) - (first < second))
+
+
+def _costs(pair: Pair, first_on_top: float, board: Board, diff: ObservationDiff) -> tuple[float, float, float]:
+    """Above the cheapest, so that a hypothesis does not pay for merely having more pairs."""
+    a, b = (board.spots[wink] for wink in pair)
+    if measured := diff.overlaps.get((a.track, b.track)) or diff.overlaps.get((b.track, a.track)):
+        overlap = log_odds(measured.chance) + _BUTTED * (measured.gap_mm > -_BUTTED_MM)
+        order = log_odds(measured.order_chance) * (1 if (a.track, b.track) in diff.overlaps else -1)
     else:
-        sigma = 0.4 if a.seen and b.seen else 1.0
-        overlap = math.erfc(_gap(first, second, board, look) / sigma / math.sqrt(2)) / 2
-        first_up = 0.5 if a.seen == b.seen else float(a.seen)
-    overlap, first_up = (min(max(each, _LEAST_DOUBT), 1 - _LEAST_DOUBT) for each in (overlap, first_up))
-    travelled = [shifts[wink].distance if wink in shifts else 0.0 for wink in (first, second)]
-    if max(travelled) == 0:
-        overlap = _weighed(overlap, 15.0 if was else 1 / 15)
-    if was:
-        first_up = _weighed(first_up, 12.0**was)
-    else:
-        # A wink mostly lands on another; now and then, from close by, it slides under.
-        odds = 15.0 if max(travelled) > _FAR_MM else 3.0
-        first_up = _weighed(first_up, odds ** ((travelled[0] > travelled[1]) - (travelled[0] < travelled[1])))
-    return [
-        (cost_of(overlap * first_up), (first, second)),
-        (cost_of(overlap * (1 - first_up)), (second, first)),
-        (cost_of(1 - overlap), None),
-    ]
-
-
-def _weighed(chance: float, odds: float) -> float:
-    return chance * odds / (chance * odds + 1 - chance)
+        sigma = _SEEN_SIGMA_MM if a.seen and b.seen else _HIDDEN_SIGMA_MM
+        overlap = log_odds(math.erfc(_gap(pair, board, diff) / sigma / math.sqrt(2)) / 2)
+        order = _SUREST * (a.seen - b.seen)
+    overlap, order = (min(max(each, -_SUREST), _SUREST) for each in (overlap, order))
+    touching, first = probability(overlap), probability(order + first_on_top)
+    costs = cost_of(touching * first), cost_of(touching * (1 - first)), cost_of(1 - touching)
+    return costs[0] - min(costs), costs[1] - min(costs), costs[2] - min(costs)

@@ -6,30 +6,47 @@ import math
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
+from tiddlycam.referee.amend import Pair
 from tiddlycam.referee.bell import reopened, rung, stopped
-from tiddlycam.referee.board import Look, named
+from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis, Stage
 from tiddlycam.referee.matching import Outcome, outcomes
 from tiddlycam.referee.odds import Option
 from tiddlycam.referee.opening import beginnings, squidged
-from tiddlycam.referee.play import explanations
-from tiddlycam.referee.squops import Pair, readings
+from tiddlycam.referee.play import explanations, with_hindsight
+from tiddlycam.referee.squops import readings
 
 WITHIN = 11.0  # a hypothesis this much dearer than the best is given up
 CLEARING = 6.0  # clearing the table before the game is over
+_GATHERED = 2  # winks; a shot seldom makes more than this vanish
 _DOODLE = 2.5  # a shot played for fun, after the game
 
 
-def next_hypotheses(hypotheses: list[Hypothesis], look: Look, to_beat: float = math.inf) -> Iterator[Hypothesis]:
+def next_hypotheses(
+    hypotheses: list[Hypothesis], diff: ObservationDiff, to_beat: float = math.inf
+) -> Iterator[Hypothesis]:
     """With `to_beat`, hypotheses much dearer than that may be left out."""
-    return _Round(look, to_beat).next_hypotheses(hypotheses)
+    return _Round(diff, to_beat).next_hypotheses(hypotheses)
+
+
+def refined(hypothesis: Hypothesis, diff: ObservationDiff) -> Iterator[Hypothesis]:
+    """No wink has moved, but pairs have been looked at again."""
+    if hypothesis.stage is not Stage.PLAYING or hypothesis.game.finished:
+        yield hypothesis
+        return
+    outcome = Outcome(hypothesis.board, ())
+    options, contacts = readings(hypothesis, outcome, diff)
+    found = [(cost, squops, with_hindsight(hypothesis, outcome, squops)) for cost, squops in options]
+    possible = [(cost, each) for cost, squops, each in found if each.game.position.squops == squops]
+    for cost, each in possible or [(options[-1][0], hypothesis)]:
+        yield replace(each, cost=hypothesis.cost + cost, contacts=contacts)
 
 
 class _Round:
     """Takes every hypothesis through one observation, sharing the work that hypotheses have in common."""
 
-    def __init__(self, look: Look, to_beat: float) -> None:
-        self._look = look
+    def __init__(self, diff: ObservationDiff, to_beat: float) -> None:
+        self._diff = diff
         self._outcomes: dict[Hashable, list[Option[Outcome]]] = {}
         self._least = to_beat
         self._seems_over = False
@@ -42,31 +59,31 @@ class _Round:
                 yield new
 
     def _after(self, hypothesis: Hypothesis, *, may_stop: bool) -> Iterator[Hypothesis]:
-        look = self._look
-        hypothesis = rung(hypothesis, look.seen.changed_at)
+        diff = self._diff
+        hypothesis = rung(hypothesis, diff.now.changed_at)
         if hypothesis.stage is Stage.CLEARING:
             yield self._cleared(hypothesis)
         elif hypothesis.stage is Stage.PLAYING and hypothesis.game.result:
             yield self._cleared(hypothesis)
             yield from self._played(hypothesis)
-            if may_stop and (resumed := reopened(hypothesis, look.seen.changed_at)):
+            if may_stop and (resumed := reopened(hypothesis, diff.now.changed_at)):
                 yield from (each for each in self._played(resumed) if len(each.shots) > len(hypothesis.shots))
         elif hypothesis.stage is Stage.PLAYING:
             yield from self._played(hypothesis)
             if may_stop and hypothesis.shots and self._looks_like_clearing(hypothesis):
-                yield replace(stopped(hypothesis, look.seen.changed_at), stage=Stage.CLEARING).paying(CLEARING)
+                yield replace(stopped(hypothesis, diff.now.changed_at), stage=Stage.CLEARING).paying(CLEARING)
         else:
             yield from self._opened(hypothesis)
 
     def _opened(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
-        look = self._look
+        diff = self._diff
         if hypothesis.stage is Stage.JOINING:
-            idle = 0.5 + self._doodle() * (1.2 if look.landed else 0.6) + 3.0 * look.seen.pot_stirred**3
-            yield replace(hypothesis, board=named(look)).paying(idle + min(self._matched(hypothesis)[0][0], 3.0))
+            idle = 0.5 + self._doodle() * (1.2 if diff.landed else 0.6) + 3.0 * diff.now.pot_stirred**3
+            yield replace(hypothesis, board=diff.named()).paying(idle + min(self._matched(hypothesis)[0][0], 3.0))
         for cost, outcome in self._matched(hypothesis):
             if hypothesis.stage is Stage.SQUIDGE_OFF:
-                yield squidged(hypothesis.paying(cost), outcome, look)
-            for begun in beginnings(hypothesis, outcome, look):
+                yield squidged(hypothesis.paying(cost), outcome, diff)
+            for begun in beginnings(hypothesis, outcome, diff):
                 yield from (each for each in self._explained(begun.paying(cost), outcome) if each.shots)
 
     def _matched(self, hypothesis: Hypothesis) -> list[Option[Outcome]]:
@@ -79,7 +96,7 @@ class _Round:
             position.squopped,
         )
         if key not in self._outcomes:
-            self._outcomes[key] = outcomes(hypothesis.board, position, self._look, hypothesis.presumed)
+            self._outcomes[key] = outcomes(hypothesis.board, position, self._diff, hypothesis.presumed)
         return self._outcomes[key]
 
     def _played(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
@@ -90,12 +107,13 @@ class _Round:
     def _explained(self, hypothesis: Hypothesis, outcome: Outcome) -> Iterator[Hypothesis]:
         options: list[Option[frozenset[Pair]]] = [(0.0, frozenset())]
         if not hypothesis.game.finished:
-            options = readings(outcome, hypothesis.game.position, self._look, hypothesis.ruled)
-        for cost, squops in options:
+            options, contacts = readings(hypothesis, outcome, self._diff)
+            hypothesis = replace(hypothesis, contacts=contacts)
+        for n, (cost, squops) in enumerate(options):
             # Once the game seems over, a hypothesis in which it goes on is kept at any price.
             limit = math.inf if self._seems_over else self._least + WITHIN
-            if not cost or hypothesis.cost + cost < self._least + WITHIN - 3:
-                yield from explanations(hypothesis.paying(cost), outcome, squops, self._look, limit)
+            if not n or hypothesis.cost + cost < self._least + WITHIN - 3:
+                yield from explanations(hypothesis.paying(cost), outcome, squops, self._diff, limit)
 
     def _cleared(self, hypothesis: Hypothesis) -> Hypothesis:
         """One shot for fun is likely enough. Many, one after another, are a game."""
@@ -105,15 +123,17 @@ class _Round:
 
     def _doodle(self) -> float:
         """The cost of calling this change no part of a game."""
-        look = self._look
-        into_field = [disc for disc in look.arrivals if not look.in_corner(disc.mm)]
+        diff = self._diff
+        into_field = [disc for disc in diff.arrivals if not diff.in_corner(disc.mm)]
         potted = (
-            look.seen.pot_stirred > 0.5 and look.previous and len(look.previous.reading.discs) == len(look.discs) + 1
+            diff.now.pot_stirred > 0.5 and diff.previous and len(diff.previous.reading.discs) == len(diff.discs) + 1
         )
-        return _DOODLE * (not look.seen.afresh and (0 < len(into_field) < 5 or bool(potted)))
+        return _DOODLE * (not diff.now.afresh and (0 < len(into_field) < 5 or bool(potted)))
 
     def _looks_like_clearing(self, hypothesis: Hypothesis) -> bool:
-        look, field = self._look, hypothesis.game.position.field
-        gone = [wink for wink, spot in hypothesis.board.spots.items() if spot.seen and spot.mm not in look.discs]
-        going_home = any(look.in_corner(disc.mm) for disc in look.arrivals) and any(wink in field for wink in gone)
-        return not look.seen.afresh and (going_home or len(gone) - len(look.arrivals) > 2 or len(gone) > 8)
+        diff, field = self._diff, hypothesis.game.position.field
+        gone = [wink for wink, spot in hypothesis.board.spots.items() if spot.seen and spot.track not in diff.discs]
+        going_home = any(diff.in_corner(disc.mm) for disc in diff.arrivals) and any(wink in field for wink in gone)
+        # Winks that vanish by themselves, or out of sight, are a fault of sight and no cleared table.
+        taken = sum(diff.was_reached(hypothesis.board.spots[wink].mm) for wink in gone) * (not diff.was_blind)
+        return not diff.now.afresh and (going_home or taken - len(diff.arrivals) > _GATHERED or taken > 4 * _GATHERED)

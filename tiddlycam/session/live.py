@@ -27,6 +27,7 @@ from tiddlycam.model.commands import (
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box, Frame, Image, whole
 from tiddlycam.model.settings import Settings
+from tiddlycam.model.table import recounted
 from tiddlycam.record.fold import MatchRecord
 from tiddlycam.record.history import to_undo
 from tiddlycam.record.in_play import IN_PLAY
@@ -93,7 +94,7 @@ class LiveTable:
         self._camera, self._library, self._listener = camera, library, listener
         self._log, self._offset, table = open_match(library, choose)
         self._tables = TableMemory(library.root)
-        self._session = Session(self._log, table)
+        self._session = Session(self._log, table, self._tables.tables)
         self._closed: _Closed | None = None
         self._had_picture = False
         self._video = VideoWriter(self._log.folder / "video")
@@ -163,12 +164,12 @@ class LiveTable:
                 return
             # What the referee had in mind may not have reached the disk, so only the log is trusted.
             prune(self._library.root, _KEEP_FREE_BYTES)
-            self._session, self._fault = Session(self._log, self._session.watcher.table), None
+            self._session, self._fault = Session(self._log, self._session.watcher.table, self._tables.tables), None
         if frame := self._camera.read(_TICK):
             self._had_picture = True
             self._watch(_Shifted(frame, frame.t + self._offset))
         elif not self._camera.ended:
-            self._session.scorer.tick(self.now())
+            self._session.tick(self.now())
         elif self.ended.is_set():
             self._stop.wait(_TICK)
         else:
@@ -229,7 +230,9 @@ class LiveTable:
                 self._camera.settle()
                 watcher.relearn(command.corners_px)
             case Recount():
-                raise Refusal("The winks can be counted again between games.")
+                if not scorer.between_games:
+                    raise Refusal("The winks can be counted again between games.")
+                self._session.use_set(recounted(watcher.table, command.counts))
             case NewMatch():
                 check_seen(record, seen)
                 self._begin_match(command.settings or record.settings)
@@ -277,7 +280,7 @@ class LiveTable:
         self._video.close()
         close_match(self._library, self._log, self.now(), for_good=True)
         self._log, self._offset = log, offset
-        self._session = Session(log, self._session.watcher.table)
+        self._session = Session(log, self._session.watcher.table, self._tables.tables)
         self._video = VideoWriter(log.folder / "video")
         self._viewed = self._pruned = -float("inf")
 
@@ -300,6 +303,8 @@ class LiveTable:
             lining_up=watcher.lining_up(self.now()) and not blind,
             troubles=tuple(filter(None, troubles)),
             lost=lost,
+            searching=watcher.searching and watcher.table is not None,
+            search_failed=watcher.search_failed,
             set_out=scorer.set_out,
             has_camera=self._had_picture or not blind,
             blind=blind,

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tiddlycam.vision.watch.activity import Activity
+from tiddlycam.vision.watch.activity import ActivityDetector
 
 MM_PER_CELL = 6.0
 ARM = np.s_[60:, 90:104]
@@ -17,7 +17,7 @@ def table():
 def watching(view=None):
     mat = np.zeros((120, 200), np.uint8)
     mat[10:110, 10:190] = 1
-    return Activity(table() if view is None else view, mat, MM_PER_CELL)
+    return ActivityDetector(table() if view is None else view, mat, MM_PER_CELL)
 
 
 def with_arm(colour):
@@ -33,6 +33,9 @@ def with_arm(colour):
 )
 def test_an_arm_of_any_colour_covers_and_keeps_covering_at_rest(colour):
     activity = watching()
+    reaching = table()
+    reaching[95:, 90:104] = colour
+    activity.look(-0.2, reaching)
     for t in np.arange(0, 8, 0.2):
         assert activity.look(t, with_arm(colour)).cover[ARM][:48].mean() > 0.95
 

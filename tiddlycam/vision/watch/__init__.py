@@ -1,1 +1,1 @@
-"""Watches cheaply, and measures only what has changed and settled."""
+"""What runs on every frame: registration, health, activity, and the choice of crops to measure."""

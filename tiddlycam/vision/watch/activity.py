@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Image
-from tiddlycam.vision.watch.shades import colours, gain_between, middle, shades
+from tiddlycam.vision.light import ScanLines, colours, gain_between, middle, shades
 
 _HUE, _DEPTH, _OUTLINE, _SOLID = 0.11, 1.0, 0.2, 0.09
 _SHADOW_TINT = 0.35
@@ -28,11 +28,18 @@ _ARM_MM, _CLUTTER_MM = 100, 60
 _SAME = 8  # grey levels; a view no further than this from the last is not worth comparing
 _REFRESH = 0.5  # seconds between updates of the remembered table
 _SUSPECT, _FURNITURE = 2.0, 90.0  # how long a cover lies dead still before it is tested, and before it is let be
+_TONE_STEP, _TONES = 0.3, 20  # in log brightness, and how many steps there are
+_FASTEST_TONE = 0.05  # the most that one moves at a refresh
+_TONE_SAMPLES, _FEWEST_OF_A_TONE = 1201, 15
+_SUN_TINT, _SUN_STILL, _SUN_SHARE = 0.25, 0.9, 0.5  # the most log hue that sunlight adds, seconds, and of a cover
+_SHIMMER = 0.22  # of the contrast of an edge
+_SWEPT_SHARE = 0.25
+_FEWEST_MARKS = 4  # cells
 _CROSS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Activity:
     """Masks of 0 and 1, the size of the view that was watched."""
 
     cover: Image
@@ -41,7 +48,7 @@ class Scene:
     covers: tuple[Image, ...]  # each cover by itself
 
 
-class Activity:
+class ActivityDetector:
     def __init__(self, view: Image, mat: Image, mm_per_px: float) -> None:
         """`mat` is a mask of the playing area, and `view` shows it as it is to be remembered."""
         self.mat = mat
@@ -58,26 +65,31 @@ class Activity:
         self._samples = inside[np.linspace(0, len(inside) - 1, 401).astype(int)]
         self._table = self._now = shades(view)
         self._table = self._table.copy()
-        self._edges = cv2.morphologyEx(self._table[0], cv2.MORPH_GRADIENT, _CROSS)
+        self._find_edges()
         self._light, self._detail = np.zeros_like(self._table), np.zeros_like(self._table)  # of the last difference
-        self._cover = np.zeros_like(mat)
+        self._cover, self._occupied = np.zeros_like(mat), np.zeros_like(mat)
+        self._swept = np.zeros_like(mat)  # covered cells that something travelled over to get where it is
+        self._gain: Image = np.ones(3, np.float32)
+        self._spread = np.linspace(0, mat.size - 1, _TONE_SAMPLES).astype(int)
         self._moved_at = np.zeros(mat.shape, np.float32)
         self._refreshed = -np.inf
         self._view = view
-        self._scene: Scene | None = None
+        self._last: Activity | None = None
 
-    def look(self, t: float, view: Image) -> Scene:
-        if self._scene and t - self._refreshed < _REFRESH and cv2.norm(view, self._view, cv2.NORM_INF) < _SAME:
-            return replace(self._scene, moving=np.zeros_like(self.mat))
-        self._view, self._scene = view, self._compare(t, view)
-        return self._scene
+    def look(self, t: float, view: Image, occupied: Image | None = None, lines: ScanLines | None = None) -> Activity:
+        """`occupied` marks the winks and the pot."""
+        self._occupied = self._occupied if occupied is None else occupied
+        if self._last and t - self._refreshed < _REFRESH and cv2.norm(view, self._view, cv2.NORM_INF) < _SAME:
+            return replace(self._last, moving=np.zeros_like(self.mat))
+        self._view, self._last = view, self._compare(t, view, lines)
+        return self._last
 
     def remember(self, where: tuple[slice, slice]) -> None:
         """This part has been measured, so what it shows now is the table."""
         self._table[:, *where] += self._detail[:, *where] * (self._cover[where] == 0)
         self._detail[:, *where] = 0
-        if self._scene:
-            self._scene.changed[where] = 0
+        if self._last:
+            self._last.changed[where] = 0
 
     def clutter(self, occupied: Image) -> Image:
         """Where things far bigger than a wink lie, such as beer mats. `occupied` marks the winks and the pot."""
@@ -91,12 +103,15 @@ class Activity:
         around = cv2.dilate(body, np.ones((2 * side, 2 * side), np.uint8))
         return cv2.bitwise_and(around, cv2.dilate(unlike, _CROSS, iterations=2))
 
-    def _compare(self, t: float, view: Image) -> Scene:
+    def _compare(self, t: float, view: Image, lines: ScanLines | None) -> Activity:
         clear = self._samples[self._cover.flat[self._samples] == 0]
         clear = clear if len(clear) > len(self._samples) // 4 else self._samples
-        gain = gain_between(colours(self._table.reshape(3, -1)[:, clear]), view.reshape(-1, 3)[clear])
-        previous, self._now = self._now, shades(view, gain)
+        self._gain = gain_between(colours(self._table.reshape(3, -1)[:, clear]), view.reshape(-1, 3)[clear], self._gain)
+        previous, self._now = self._now, shades(view, self._gain)
         difference = self._now - self._table
+        if lines and (flicker := lines.flicker(difference[0], self._cover)) is not None:
+            self._now[0] -= flicker
+            difference[0] -= flicker
         light, size = difference[0], np.abs(difference)
         depth, hue = size[0], cv2.max(size[1], size[2])
         noise = 1.5 * middle(size[2].flat[clear])  # of hue, because shadows would swell that of brightness
@@ -106,20 +121,21 @@ class Activity:
         outlined = cv2.scaleAdd(self._edges, -0.5, outline) - np.float32(3 * noise)
         foreign = cv2.max(cv2.max(tinted / _HUE, outlined / _OUTLINE), np.maximum(4 * (depth - _DEPTH) + 1, 0))
         step: Image = reduce(cv2.max, map(cv2.absdiff, self._now, previous))
-        moving = (step > _MOTION + 4 * noise).view(np.uint8) & self._watched
+        moving = (step - self._shimmer > _MOTION + 4 * noise).view(np.uint8) & self._watched
         self._moved_at[moving.view(bool)] = t
         unease = float(np.sort(foreign.flat[clear])[len(clear) * 3 // 4])
         covers = self._covers(t, foreign, cv2.max(hue, depth) / _SOLID, unease)
-        self._cover = np.bitwise_or.reduce(covers) if covers else np.zeros_like(self.mat)
+        was, self._cover = self._cover, np.bitwise_or.reduce(covers) if covers else np.zeros_like(self.mat)
+        self._swept = (self._swept | (moving if cv2.countNonZero(was) else 0)) & self._cover
         # Against its surroundings, so that a soft shadow is no change.
         self._light = _broad(difference)
         self._detail = difference - self._light
         detail = reduce(cv2.max, np.abs(self._detail))
         near: Image = cv2.dilate(self._cover, _CROSS, iterations=3)
-        changed = (detail > max(_FAINTEST_CHANGE, 5 * noise)).view(np.uint8) & self.mat & (1 - near)
+        changed = (detail - self._shimmer > max(_FAINTEST_CHANGE, 5 * noise)).view(np.uint8) & self.mat & (1 - near)
         if t - self._refreshed >= _REFRESH:
             changed |= self._refresh(t, covers, changed | near | moving) & self.mat
-        return Scene(self._cover, moving, changed, tuple(covers))
+        return Activity(self._cover, moving, changed, tuple(covers))
 
     def _covers(self, t: float, foreign: Image, unlike: Image, unease: float) -> list[Image]:
         """Above 1, `foreign` is more than light could do, and `unlike` is any plain difference.
@@ -168,15 +184,50 @@ class Activity:
         # Slowly, or the shadow of a player would soon be the table.
         clear = cv2.blur((1 - cv2.dilate(self._cover, self._arm)).astype(np.float32), self._arm.shape)
         self._table += self._light * (clear * 0.04)
-        self._edges = cv2.morphologyEx(self._table[0], cv2.MORPH_GRADIENT, _CROSS)
+        self._follow_tone()
+        self._find_edges()
         for cover in covers:
             moved = np.sort(self._moved_at[cover.view(bool)])
             still = t - float(moved[-1 - len(moved) // 100])
-            if still > _FURNITURE or (still > _SUSPECT and not self._is_arm(cover)):
-                self._detail[:] = 0
-                np.copyto(self._table, self._now, where=cv2.dilate(cover, _CROSS, iterations=2) > 0)
+            if still > _SUSPECT and not self._is_in_the_way(cover, for_good=still > _FURNITURE):
                 furniture |= cover
+            else:
+                furniture |= self._sunlit(t, cover)
+        if furniture.any():
+            self._detail[:] = 0
+            np.copyto(self._table, self._now, where=cv2.dilate(furniture, _CROSS, iterations=2) > 0)
         return furniture
+
+    def _find_edges(self) -> None:
+        """An edge shimmers as the camera moves, however well the frames are registered."""
+        edges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _CROSS) for plane in self._table]
+        self._edges, self._shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
+
+    def _follow_tone(self) -> None:
+        """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
+        tones = np.minimum(self._table[0] * np.float32(1 / _TONE_STEP), _TONES - 1).astype(np.uint8)
+        clear = self._spread[self._cover.flat[self._spread] == 0]
+        changes = self._now.reshape(3, -1)[:, clear] - self._table.reshape(3, -1)[:, clear]
+        steps, theirs = np.zeros((3, 256), np.float32), tones.flat[clear]
+        for tone in np.flatnonzero(np.bincount(theirs) >= _FEWEST_OF_A_TONE):
+            alike = np.sort(changes[:, theirs == tone], axis=1)
+            steps[:, tone] = np.clip(alike[:, alike.shape[1] // 2] / 2, -_FASTEST_TONE, _FASTEST_TONE)
+        for plane, step in zip(self._table, steps, strict=True):
+            plane += cv2.blur(cv2.LUT(tones, step), (3, 3))
+
+    def _sunlit(self, t: float, cover: Image) -> Image:
+        """The parts of a cover that are only brighter, and either show the winks or did not slide in as an arm does."""
+        light, first, second = self._now - self._table
+        tint = cv2.max(np.abs(first), np.abs(second))
+        lit = ((light > 0) & (tint < _SUN_TINT) & (self._moved_at < t - _SUN_STILL)).view(np.uint8) & cover
+        sunlit = np.zeros_like(cover)
+        if cv2.countNonZero(lit) > _SUN_SHARE * cv2.countNonZero(cover):
+            for shape in _shapes(lit, _DETACHED_MM2 / self._area):
+                swept = cv2.countNonZero(cv2.bitwise_and(shape, self._swept)) > _SWEPT_SHARE * cv2.countNonZero(shape)
+                clear = self._showing_through(shape, self._occupied & 1)
+                if clear or (clear is None and not swept):
+                    sunlit |= shape
+        return sunlit
 
     def _hides_mat(self, shape: Image) -> bool:
         """Whether something has come on to the mat here, rather than left it."""
@@ -188,16 +239,25 @@ class Activity:
         mat = np.sort(now[:, around], axis=1)[:, len(around) // 2, None]
         return bool(np.abs(now[:, within] - mat).sum() > 0.7 * np.abs(then[:, within] - mat).sum())
 
-    def _is_arm(self, cover: Image) -> bool:
-        """Tells an arm at rest from a thing put down, a patch of sun, and the place where an arm once was."""
-        if not (cover & self._beyond).any() or not self._hides_mat(cover):
+    def _is_in_the_way(self, cover: Image, *, for_good: bool) -> bool:
+        """Tells an arm at rest, or a thing on top of winks, from a thing put down, light, and where an arm was."""
+        if not self._hides_mat(cover):
             return False
+        if self._showing_through(cover, self._occupied & 1) is False:
+            return True
+        return not for_good and bool((cover & self._beyond).any()) and not self._showing_through(cover, self._watched)
+
+    def _showing_through(self, cover: Image, marks: Image) -> bool | None:
+        """Whether the table's own edges still show in the `marks` under a cover; None if there are none."""
+        within = cv2.erode(cv2.morphologyEx(cover, cv2.MORPH_CLOSE, _CROSS, iterations=2), _CROSS, iterations=2) & marks
+        if not within.any():
+            return None
         then, now = (
             reduce(cv2.max, (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _CROSS) for plane in planes))
             for planes in (self._table, self._now)
         )
-        beneath = cv2.erode(cover, _CROSS, iterations=2).view(bool) & (then > _OUTLINE)
-        return bool(beneath.sum() < 8 or np.median(now[beneath] / then[beneath]) < 0.6)
+        beneath = within.view(bool) & (then > _OUTLINE)
+        return None if beneath.sum() < _FEWEST_MARKS else bool(np.median(now[beneath] / then[beneath]) > 0.55)
 
 
 def _shapes(mask: Image, least_box: float) -> Iterator[Image]:

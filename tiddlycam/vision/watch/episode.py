@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tiddlycam.model.lens import Point
-from tiddlycam.model.observation import Evidence, Touch
+from tiddlycam.model.observation import HINT, Evidence, Touch
 from tiddlycam.model.reading import SURE, Disc, Reading
 from tiddlycam.model.wink_set import WinkSet
-from tiddlycam.vision.watch.pot_watch import HINT
 
 _PATIENCE = 5.0  # seconds to wait for a hand to uncover the other end of a shot
 _BRIEF_PATIENCE = 1.5  # and to uncover winks that it may only have jogged

@@ -1,67 +1,72 @@
-"""The coarse grid on which the table is watched: the part of the small view around the mat, usually halved."""
+"""The coarse grid on which the table is watched. It is fixed to the mat, so it is the same from any camera."""
 
 from __future__ import annotations
+
+import math
 
 import cv2
 import numpy as np
 
-from tiddlycam.model.frame import Box, Image
-from tiddlycam.model.layout import Layout
+from tiddlycam.model.frame import Image
+from tiddlycam.model.layout import Mat
 from tiddlycam.model.lens import Point, Points
 
 Cells = tuple[slice, slice]
 
-_COARSEST_MM = 8.0  # a small wink must span two cells
+CELL_MM = 6.5  # a small wink must span two cells
 _SURROUND_MM = 60.0
 
 
 class Grid:
-    def __init__(self, layout: Layout, small: Image) -> None:
-        self._lens = layout.lens
-        shrink = np.array(self._lens.size) / small.shape[1::-1]
-        per_mm = self._lens.px_per_mm()
-        self._step = max(int(_COARSEST_MM * per_mm / shrink[0]), 1)
-        self._size = shrink * self._step  # of a cell, in pixels of the full view
-        self.mm_per_cell = float(self._size[0] / per_mm)
-        corners = np.array(layout.mat.corners)
-        outline = np.linspace(corners, np.roll(corners, -1, axis=0), 8, endpoint=False).swapaxes(0, 1).reshape(-1, 2)
-        cells = (self._lens.to_px(outline) + 0.5) / self._size
-        surround = _SURROUND_MM / self.mm_per_cell
-        self._first = np.maximum(cells.min(axis=0) - surround, 0).astype(int)
-        last = np.minimum(cells.max(axis=0) + surround, np.array(small.shape[1::-1]) // self._step).astype(int)
-        (left, top), (right, bottom) = self._first * self._step, last * self._step
-        self._window = np.s_[top:bottom, left:right]
-        self.mat: Image = np.zeros((last - self._first)[::-1], np.uint8)
-        cv2.fillPoly(self.mat, [np.round(self.cell(outline) * 16).astype(np.int32)], 1, shift=4)
+    """Columns run along x and rows against y, as the mat is seen from above."""
 
-    def view(self, small: Image) -> Image:
-        return cv2.resize(small[self._window], self.mat.shape[::-1], interpolation=cv2.INTER_AREA)
+    def __init__(self, mat: Mat) -> None:
+        self.shape = tuple(math.ceil((side + 2 * _SURROUND_MM) / CELL_MM) for side in (mat.width_mm, mat.length_mm))
+        self._middle = (np.array(self.shape[::-1]) - 1) / 2
+        self.centres = self.mm(np.indices(self.shape, float)[::-1].transpose(1, 2, 0))
+        on_mat = np.abs(self.centres) <= (mat.length_mm / 2, mat.width_mm / 2)
+        self.mat: Image = np.asarray(on_mat.all(axis=2), np.uint8)
 
-    def cell(self, mm: Point | Points) -> Points:
-        found: Points = (self._lens.to_px(mm) + 0.5) / self._size - self._first - 0.5
+    def mm(self, cell: Point | Points) -> Points:
+        found: Points = (np.asarray(cell) - self._middle) * (CELL_MM, -CELL_MM)
         return found
 
-    def mm(self, cell: Point) -> Point:
-        x, y = self._lens.to_mm((np.array(cell) + 0.5 + self._first) * self._size - 0.5)
-        return float(x), float(y)
+    def cell(self, mm: Point | Points) -> Points:
+        found: Points = np.asarray(mm) / (CELL_MM, -CELL_MM) + self._middle
+        return found
 
-    def cells(self, box: Box) -> Cells:
-        """Those that `box` touches; at least one."""
-        limit = self.mat.shape[::-1]
-        left, top = np.clip(np.array(box[:2]) // self._size - self._first, 0, np.subtract(limit, 1)).astype(int)
-        right, bottom = np.ceil(np.array(box[2:]) / self._size - self._first).astype(int)
-        return slice(top, max(bottom, top + 1)), slice(left, max(right, left + 1))
+    def holding(self, mm: Points) -> Cells:
+        """The least block that holds these points; at least one cell."""
+        cells = self.cell(mm)
+        return self._block(*cells.min(axis=0), *cells.max(axis=0))
 
-    def box(self, cells: Cells) -> Box:
+    def around(self, mm: Point, radius_mm: float) -> Cells:
+        (x, y), reach = self.cell(mm).tolist(), radius_mm / CELL_MM
+        return self._block(x - reach, y - reach, x + reach, y + reach)
+
+    def corners(self, cells: Cells, margin_mm: float = 0.0) -> Points:
+        """Of a block, in millimetres."""
         rows, columns = cells
-        corners = (np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) + self._first) * self._size
-        return Box(*(round(each) for each in corners.flat)).within(*self._lens.size)
+        reach = 0.5 + margin_mm / CELL_MM
+        left, right, top, bottom = (
+            columns.start - reach,
+            columns.stop - 1 + reach,
+            rows.start - reach,
+            rows.stop - 1 + reach,
+        )
+        return self.mm(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]))
 
-    def enlarged(self, mask: Image, box: Box) -> Image | None:
-        """A mask of cells as a mask of the pixels in `box`, or None if none of them is set."""
-        if not mask[self.cells(box)].any():
+    def enlarged(self, mask: Image, corners_mm: Points, size: tuple[int, int]) -> Image | None:
+        """A mask of cells as the pixels of a crop with these corners, or None if none of them is set."""
+        if not mask[self.holding(corners_mm)].any():
             return None
-        x, y = (np.array(box[:2]) + 0.5) / self._size - self._first - 0.5
-        to_cell = np.array([[1 / self._size[0], 0, x], [0, 1 / self._size[1], y]])
-        size = (box.right - box.left, box.bottom - box.top)
-        return cv2.warpAffine(mask, to_cell, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP) > 0
+        pixels = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size - 0.5
+        to_cell = cv2.getPerspectiveTransform(pixels.astype(np.float32), self.cell(corners_mm).astype(np.float32))
+        return cv2.warpPerspective(mask, to_cell, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP) > 0
+
+    def _block(self, left: float, top: float, right: float, bottom: float) -> Cells:
+        first, second = (
+            slice(start := min(max(round(low), 0), side - 1), min(max(round(high) + 1, start + 1), side))
+            for low, high, side in ((top, bottom, self.shape[0]), (left, right, self.shape[1]))
+        )
+        return first, second

@@ -17,32 +17,29 @@ _DWELL = 0.19  # seconds
 _MOST_TOUCHES = 40
 
 
-class Hands:
+class HandTracker:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._edge = (1 - cv2.erode(grid.mat, np.ones((3, 3), np.uint8), borderValue=0)).view(bool)
-        self._tips: list[Touch] = []  # in cells, until they are reported
+        self._tips: list[Touch] = []
         self._past: list[Touch] = []
 
     @property
     def resting(self) -> list[Touch]:
-        return [replace(tip, mm=self._grid.mm(tip.mm)) for tip in self._tips if tip.until - tip.since >= _DWELL]
+        return [tip for tip in self._tips if tip.until - tip.since >= _DWELL]
 
     @property
     def touches(self) -> list[Touch]:
         return self._past + self.resting
 
-    def forget(self) -> None:
-        self._past = []
-
     def follow(self, t: float, covers: tuple[Image, ...]) -> None:
         tips = []
-        for cell in filter(None, map(self._tip, covers)):
-            same = (tip for tip in self._tips if math.dist(tip.mm, cell) * self._grid.mm_per_cell < _STEADY_MM)
+        for mm in filter(None, map(self._tip, covers)):
+            same = (tip for tip in self._tips if math.dist(tip.mm, mm) < _STEADY_MM)
             tip = next(same, None)
             if tip:
                 self._tips.remove(tip)
-            tips.append(replace(tip, until=t) if tip else Touch(cell, t, t))
+            tips.append(replace(tip, until=t) if tip else Touch(mm, t, t))
         self._past = self.touches[-_MOST_TOUCHES:]
         self._tips = tips
 
@@ -56,5 +53,5 @@ class Hands:
             return None
         inside = points[~outside]
         reach = np.hypot(*(inside - points[outside].mean(axis=0)).T)
-        x, y = inside[reach >= reach.max() - 2].mean(axis=0)
+        x, y = self._grid.mm(inside[reach >= reach.max() - 2].mean(axis=0))
         return float(x), float(y)

@@ -1,157 +1,190 @@
-"""Keeps an eye on the table: finds it, and finds it again after a knock."""
+"""Joins the watching thread to the fitting thread.
+
+Frames are watched in the caller's thread, and their crops are fitted in another, in order. What the fitter asks for
+reaches the watcher a fixed time later on the frames' own clock, so the same frames always give the same reports.
+"""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
-import cv2
-import numpy as np
-
-from tiddlycam.model.errors import Refusal
-from tiddlycam.model.frame import Frame, Image, whole
+from tiddlycam.model.frame import Frame
 from tiddlycam.model.lens import Point
+from tiddlycam.model.observation import TrackUpdate
+from tiddlycam.model.reading import Reading
 from tiddlycam.model.table import Table
-from tiddlycam.vision.calibrate import calibrate, fit_to
-from tiddlycam.vision.piles import learn_set
-from tiddlycam.vision.watch.eye import Eye, Sighting
-from tiddlycam.vision.watch.knock import Sentinels
+from tiddlycam.model.wink_set import WinkSet
+from tiddlycam.vision.track.measurer import TableMeasurer
+from tiddlycam.vision.watch.finder import TableFinder
+from tiddlycam.vision.watch.health import LONGEST_GAP, BlindSpell, Fault
+from tiddlycam.vision.watch.key_frame import KeyFrame
+from tiddlycam.vision.watch.monitor import FrameMonitor
+from tiddlycam.vision.watch.sampler import Requests, Sample
 
 PERIOD = 0.085  # seconds; frames that come faster than this add nothing
 _CALM_PERIOD = 0.17  # and while nothing moves
-_STILL = 0.29  # how long the view must be still before the table is learnt from it
-_RESTLESS = 4.0  # and how long to wait for that, in a room that is never still
-_LONGEST_RETRY = 4.0
-_KNOCK_MM = 0.4
-_LOST = 10.0  # after this long without the mat, look for it from scratch
+_FITTER_LAG = 0.6  # seconds; the watcher waits only for a fitter that has fallen further behind than this
+_SEARCH_AFTER = 6.0  # seconds without the mat, before it is looked for from scratch
+_TRIES = 2  # of a search that the players asked for, while a table is working
+_LINING_UP_MM, _LINING_UP = 45.0, 30.0  # how near a wink a hand rests, and for how many seconds at most
+
+
+@dataclass(frozen=True)
+class Report:
+    """What was made of one frame."""
+
+    t: float
+    table: Table | None = None
+    update: TrackUpdate | None = None
+    spell: BlindSpell | None = None  # nothing can be seen
+    missed: BlindSpell | None = None  # nothing could be, as it now turns out
+    camera_moved: bool = False
+    requests: Requests | None = None
 
 
 class Watcher:
-    def __init__(self, table: Table | None = None) -> None:
-        """With `table`, it is looked for first."""
-        self.table = table  # as last registered; a new value is worth logging
-        self.trouble: str | None = None
-        self.knocks = 0
-        self._eye: Eye | None = None
-        self._sentinels: Sentinels | None = None
-        self._corners: Sequence[Point] | None = None
-        self._small: Image | None = None
-        self._offered = self._looked = self._next_try = -math.inf
-        self._still_since = self._wanted_since = self._lost_since = math.inf
-        self._retry = 0.5
-        self._learnt_from = 0  # how many winks of each colour stood in the corners when the set was learnt
+    def __init__(self, table: Table | None = None, remembered: Sequence[Table] = ()) -> None:
+        """`table` is looked for first, and then any that is `remembered`."""
+        self.table = table  # as last reported
+        self.search_failed: str | None = None
+        self._finder: TableFinder | None = TableFinder(table, remembered=remembered)
+        self._refinder: TableFinder | None = None
+        self._monitor: FrameMonitor | None = None
+        self._measurer: TableMeasurer | None = None
+        self._fitter = ThreadPoolExecutor(1, "fitter")
+        self._unreported: deque[Future[Report]] = deque()
+        self._unheeded: deque[tuple[float, Future[Report]]] = deque()
+        self._heeded = Report(0.0)  # the latest with tracks that the watching thread may act on
+        self._reported = Report(0.0)
+        self._offered = self._looked = self._changed_at = -math.inf
 
     @property
-    def watching(self) -> bool:
-        return self._eye is not None and self.trouble is None
+    def trouble(self) -> str | None:
+        """Why no table has been found."""
+        return self._finder.trouble if self._finder and not self._monitor else None
+
+    @property
+    def searching(self) -> bool:
+        return self._finder is not None
 
     @property
     def busy(self) -> bool:
-        return self._eye is not None and self._eye.busy
+        return self._monitor is not None and self._monitor.sampler.busy
 
     def lining_up(self, t: float) -> bool:
-        return self._eye is not None and self._eye.lining_up(t)
+        """Whether a hand has lately come to rest over a wink."""
+        if self._monitor is None or self._reported.update is None or not self._monitor.health.can_see:
+            return False
+        return any(
+            math.dist(touch.mm, disc.mm) < _LINING_UP_MM
+            for touch in self._monitor.sampler.hands.resting
+            if max(self._changed_at, t - _LINING_UP) < touch.since
+            for disc in self._reported.update.reading.discs
+        )
 
     def relearn(self, corners_px: Sequence[Point] | None = None) -> None:
-        self._corners, self._eye, self.table = corners_px, None, None
-        self._next_try, self._retry = -math.inf, 0.5
+        """A table that is working is kept until a new one has been found."""
+        self._finder, self.search_failed = TableFinder(corners_px=corners_px), None
 
-    def look(self, frame: Frame, *, between_games: bool = False) -> Sighting | None:
-        if frame.t - self._offered < PERIOD:
-            return None
-        self._offered = frame.t
-        if self._eye and not self._eye.alert and frame.t - self._looked < _CALM_PERIOD:
-            return None
-        self._looked = frame.t
-        small, previous = frame.small(), self._small
-        self._small = small
-        if self._eye and frame.size != self._eye.table.layout.lens.size:
-            self._eye = None
-        displaced = self._eye is None or self._sentinels is None or self._sentinels.moved(small)
-        if displaced and frame.t >= self._next_try:
-            return self._register(frame) if self._is_still(frame.t, previous, small) else None
-        if not displaced:
-            self.trouble, self._still_since, self._wanted_since, self._lost_since = None, math.inf, math.inf, math.inf
-        if self._eye is None or self.trouble:
-            return None
-        sighting = self._eye.look(frame, small)
-        if sighting and self.table and self.table.layout is not self._eye.table.layout:
-            self.table = self._eye.table
-        if between_games and not self._eye.busy and _set_out(self._eye) not in (0, self._learnt_from):
-            return self._learn_set(frame) or sighting
-        return sighting
+    def use_set(self, winks: WinkSet) -> None:
+        """The players have corrected the counts."""
+        if measurer := self._measurer:
+            t = self._looked
+            self._submit(t, lambda: _opened(measurer, measurer.use_set(t, winks)))
 
-    def finish(self, t: float) -> Sighting | None:
-        return self._eye.last(t) if self._eye else None
+    def watch(self, frame: Frame) -> None:
+        t, monitor = frame.t, self._monitor
+        calm = monitor and not self._finder and not monitor.sampler.alert
+        if t - self._offered < PERIOD:
+            return
+        self._offered = t
+        if calm and t - self._looked < _CALM_PERIOD:
+            return
+        self._looked = t
+        self._heed(t)
+        if self._search(frame):
+            return
+        if monitor is None or self._measurer is None:
+            self._submit(t, lambda: Report(t))
+            return
+        measurer, sample = self._measurer, monitor.look(frame) if frame.size == monitor.size else None
+        spell = (
+            monitor.health.spell if frame.size == monitor.size else self._reported.spell or BlindSpell(Fault.MOVED, t)
+        )
+        report = Report(t, spell=spell, missed=monitor.health.missed)
+        self._submit(t, lambda: _measured(measurer, sample, report))
+        if spell and spell.fault is Fault.MOVED and (t - spell.since > _SEARCH_AFTER or frame.size != monitor.size):
+            self._search_again(frame, spell)
+        elif sample and (key := monitor.rekey(frame)):
+            layout, warp, far = key
+            self._submit(t, lambda: Report(t, measurer.follow_camera(layout, warp), camera_moved=far))
+        self._refinder = self._refinder if spell else None
 
-    def _is_still(self, t: float, previous: Image | None, small: Image) -> bool:
-        self._wanted_since = min(self._wanted_since, t)
-        if previous is None or previous.shape != small.shape or (cv2.absdiff(previous, small) > 24).mean() > 0.001:
-            self._still_since = t
-        self._still_since = min(self._still_since, t)
-        return t - self._still_since >= _STILL or t - self._wanted_since >= _RESTLESS
+    def tick(self, t: float) -> None:
+        """No frame has come, and it is now `t`."""
+        if t - self._offered > LONGEST_GAP:
+            spell = self._reported.spell or BlindSpell(Fault.NO_PICTURES, self._offered) if self._monitor else None
+            self._unreported.append(self._fitter.submit(Report, t, spell=spell))
 
-    def _register(self, frame: Frame) -> Sighting | None:
-        self._still_since = self._wanted_since = math.inf
-        picture = whole(frame)
-        known = self._eye.table if self._eye else self.table
-        try:
-            table = self._find(picture, known, frame.t)
-        except Refusal as refusal:
-            self._lost_since = min(self._lost_since, frame.t)
-            self._next_try, self._retry = frame.t + self._retry, min(self._retry * 1.5, _LONGEST_RETRY)
-            self.trouble = str(refusal)
-            return None
-        self.trouble, self._lost_since, self._retry = None, math.inf, 0.5
-        if self._eye and known and known.layout.lens.size == frame.size and _shift(known, table) < _KNOCK_MM:
-            # Players or light hid the edges, and nothing has moved.
-            self._sentinels, self._next_try = Sentinels(known.layout, frame.small()), frame.t + 1
-            return None
-        self.knocks += self._eye is not None
-        if self._eye and known and known.layout.mat is table.layout.mat:
-            self.table, self._sentinels = table, Sentinels(table.layout, frame.small())
-            return self._eye.follow(table, frame)
-        return self._open(table, frame, picture)
+    def reports(self, *, wait: bool = False) -> Iterator[Report]:
+        """Those that are ready, in order."""
+        while self._unreported and (wait or self._unreported[0].done()):
+            report = self._unreported.popleft().result()
+            self.table = report.table or self.table
+            if report.update and report.update.reached:
+                self._changed_at = report.t
+            self._reported = replace(report, update=report.update or self._reported.update)
+            yield report
 
-    def _find(self, picture: Image, known: Table | None, t: float) -> Table:
-        if known:
-            try:
-                return fit_to(known, picture)
-            except Refusal:
-                if self._eye and t - self._lost_since < _LOST:
-                    raise
-        table = calibrate(picture, self._corners)
-        self._learnt_from = -1
-        return replace(table, winks=known.winks) if known and self._eye else table
+    def _submit(self, t: float, job: Callable[[], Report]) -> Future[Report]:
+        future = self._fitter.submit(job)
+        self._unreported.append(future)
+        self._unheeded.append((t, future))
+        return future
 
-    def _open(self, table: Table, frame: Frame, picture: Image) -> Sighting:
-        self.table, self._eye = table, Eye(table, frame, picture)
-        self._sentinels = Sentinels(table.layout, frame.small())
-        if self._learnt_from < 0:
-            self._learnt_from = _set_out(self._eye)
-        return self._eye.first(frame.t)
+    def _heed(self, t: float) -> None:
+        while self._unheeded and self._unheeded[0][0] <= t - _FITTER_LAG:
+            report = self._unheeded.popleft()[1].result()
+            if report.requests and self._monitor:
+                self._monitor.sampler.take(report.requests)
+                self._heeded = report
 
-    def _learn_set(self, frame: Frame) -> Sighting | None:
-        """The table was learnt while it was still being laid, and a whole opening position teaches more."""
-        assert self._eye
-        self._learnt_from, picture, table = _set_out(self._eye), whole(frame), self._eye.table
-        try:
-            return self._open(replace(table, winks=learn_set(picture, table.layout)), frame, picture)
-        except Refusal:
-            return None
+    def _search(self, frame: Frame) -> bool:
+        if (finder := self._finder) is None:
+            return False
+        if found := finder.look(frame):
+            self._open(frame.t, *found, None)
+        elif self._monitor and finder.failures >= _TRIES:
+            self._finder, self.search_failed = None, finder.trouble
+        return found is not None
 
+    def _search_again(self, frame: Frame, spell: BlindSpell) -> None:
+        winks = self._heeded.update.reading if self._heeded.update else Reading()
+        self._refinder = self._refinder or TableFinder(self._heeded.table, winks=winks)
+        if found := self._refinder.look(frame):
+            self._open(frame.t, *found, spell.since)
 
-def _set_out(eye: Eye) -> int:
-    """The winks of each colour, if all four have as many and all are behind the baselines; otherwise 0."""
-    discs, mat = eye.reading.discs, eye.table.layout.mat
-    if not discs or any(mat.behind_baseline(disc.mm) < -10 for disc in discs):
-        return 0
-    counts = Counter(disc.colour for disc in discs)
-    return len(discs) // 4 if len(counts) == 4 and len(set(counts.values())) == 1 else 0
+    def _open(self, t: float, table: Table, key: KeyFrame, unseen_since: float | None) -> None:
+        self._finder = self._refinder = None
+        self._monitor = FrameMonitor(t, table.layout, key.small)
+        measurer = self._measurer = TableMeasurer(self._monitor.grid, self._measurer)
+        self._unheeded.clear()
+        self._submit(t, lambda: _opened(measurer, measurer.open(t, table, key.picture, unseen_since)))
+        self._heed(math.inf)  # there is nothing to watch until the winks are known
 
 
-def _shift(old: Table, new: Table) -> float:
-    corners = old.layout.mat.corners
-    return float(np.abs(new.layout.lens.to_mm(old.layout.lens.to_px(corners)) - corners).max())
+def _opened(measurer: TableMeasurer, update: TrackUpdate) -> Report:
+    return Report(update.t, measurer.table, update, requests=measurer.requests())
+
+
+def _measured(measurer: TableMeasurer, sample: Sample | None, report: Report) -> Report:
+    if sample is None:
+        return report
+    update, requests = measurer.measure(sample)
+    since = measurer.disbelieving_since
+    spell = None if since is None else BlindSpell(Fault.WINKS_MISSING, since)
+    return replace(report, table=measurer.table, update=update, spell=spell, requests=requests)

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Image
-from tiddlycam.vision.watch.activity import Scene
-from tiddlycam.vision.watch.grid import Cells, Grid
+from tiddlycam.vision.watch.activity import Activity
+from tiddlycam.vision.watch.grid import CELL_MM, Cells, Grid
 
 SETTLE = 0.19  # seconds with no cover and no motion
 _CLEARANCE_MM = 10.0
@@ -21,9 +21,26 @@ class Settled:
     mask: Image  # its own cells among them
 
 
-class Unrest:
+@dataclass(frozen=True, eq=False)
+class CellHistory:
+    """For each cell, as at one frame."""
+
+    last_covered: Image
+    first_changed: Image  # since it was last measured
+    unsteady: Image
+
+    def covered_at(self, cells: Cells) -> float:
+        return float(self.last_covered[cells].max())
+
+    def appeared_at(self, cells: Cells) -> float | None:
+        """When a change showed here, if no hand was there to make it."""
+        changed = float(self.first_changed[cells].min())
+        return changed if self.covered_at(cells) + 2 * SETTLE < changed < np.inf else None
+
+
+class SettleDetector:
     def __init__(self, grid: Grid) -> None:
-        self._clearance = np.ones((2 * max(round(_CLEARANCE_MM / grid.mm_per_cell), 1) + 1,) * 2, np.uint8)
+        self._clearance = np.ones((2 * max(round(_CLEARANCE_MM / CELL_MM), 1) + 1,) * 2, np.uint8)
         self.reach: Image = np.zeros_like(grid.mat)  # covered, or too near a cover to read
         self._doubtful = np.zeros_like(grid.mat)
         self._stirred_at = np.full(grid.mat.shape, -np.inf, np.float32)
@@ -31,19 +48,19 @@ class Unrest:
         self._changed_at = -self._stirred_at
         self._t = 0.0
 
-    def follow(self, t: float, scene: Scene, occupied: Image) -> None:
+    def follow(self, t: float, activity: Activity, occupied: Image, out_of_view: Image) -> None:
         """`occupied` marks the winks and the pot: a hand may move those by too little to show in the small view."""
         self._t = t
-        if scene.covers:
-            self.reach = cv2.dilate(scene.cover, self._clearance)
+        if activity.covers:
+            self.reach = cv2.dilate(activity.cover, self._clearance)
             self._covered_at[self.reach.view(bool)] = t
-            self._doubtful |= self.reach & occupied
+            self._doubtful |= self.reach & (occupied > 0).view(np.uint8)
         else:
-            self.reach = scene.cover
-        self._stirred_at[(self.reach | scene.moving).view(bool)] = t
-        if scene.changed.any():
-            self._changed_at[scene.changed.view(bool) & (self._changed_at > t)] = t
-            self._doubtful |= scene.changed
+            self.reach = activity.cover
+        self._stirred_at[(self.reach | activity.moving | out_of_view).view(bool)] = t
+        if activity.changed.any():
+            self._changed_at[activity.changed.view(bool) & (self._changed_at > t)] = t
+            self._doubtful |= activity.changed
 
     @property
     def unsteady(self) -> Image:
@@ -64,8 +81,11 @@ class Unrest:
         parts = ((label, np.s_[y : y + h, x : x + w]) for label, (x, y, w, h, _) in enumerate(boxes))
         return [Settled(cells, (labels[cells] == label) & ready[cells].view(bool)) for label, cells in parts if label]
 
-    def is_doubtful(self, cells: Cells) -> bool:
-        return bool(self._doubtful[cells].any())
+    def is_steady(self, cells: Cells) -> bool:
+        return bool(self._stirred_at[cells].max() <= self._t - SETTLE)
+
+    def is_quiet(self, cells: Cells) -> bool:
+        return self.is_steady(cells) and not self._doubtful[cells].any()
 
     def doubt(self, cells: Cells) -> None:
         self._doubtful[cells] = 1
@@ -74,10 +94,9 @@ class Unrest:
         self._doubtful[part.cells][part.mask] = 0
         self._changed_at[part.cells][part.mask] = np.inf
 
-    def covered_at(self, cells: Cells) -> float:
-        return float(self._covered_at[cells].max())
+    @property
+    def doubtful(self) -> Image:
+        return self._doubtful.copy()
 
-    def appeared_at(self, cells: Cells) -> float | None:
-        """When a change showed here, if no hand was there to make it."""
-        changed = float(self._changed_at[cells].min())
-        return changed if self.covered_at(cells) + 2 * SETTLE < changed < np.inf else None
+    def history(self) -> CellHistory:
+        return CellHistory(self._covered_at.copy(), self._changed_at.copy(), self.unsteady)

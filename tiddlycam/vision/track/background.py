@@ -6,16 +6,20 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Box, Image
-from tiddlycam.vision.watch.shades import middle, shades
+from tiddlycam.model.lens import Point
+from tiddlycam.vision.light import middle, shades
 
 _GRAIN_MM = 1.0
 _LIGHT_CELL_MM = 11.0
 _FAINTEST = 0.05
 _PLAIN, _FAINT = 1.8, 1.25
 _LEAST_MM2, _FAINT_MM2 = 4.0, 70.0
+_FAINTEST_EDGE = 3.0  # grey levels to a grain
+_LEAST_EDGE, _LEAST_SLIDE_MM = 40, 0.12  # grains of edge to register on, and the least slide worth resampling for
+_SAME_SHAPE, _SAME_CONTRAST = 0.93, 0.5  # the least correlation, and the least share of the contrast
 
 
-class Memory:
+class Background:
     """It stays in the light of the first picture, so that parts kept at different times show no seams."""
 
     def __init__(self, picture: Image, px_per_mm: float) -> None:
@@ -66,6 +70,38 @@ class Memory:
         if ignore is not None:
             strength[ignore] = 0
         return strength
+
+    def slide(self, box: Box, crop: Image, ignore: Image | None, most_mm: float) -> Point:
+        """How many pixels the felt has slid here, by Lucas-Kanade on the edges that both pictures have."""
+        then, now = (
+            cv2.GaussianBlur(each.astype(np.float32), (0, 0), self._px_per_mm) for each in (self.recall(box), crop)
+        )
+        now = now / self._light(then, now, self._px_per_mm)
+        old, new = (np.stack([cv2.Sobel(each, -1, x, 1 - x, scale=1 / 8) for x in (1, 0)]) for each in (then, now))
+        slope = (old + new) / 2
+        strength = np.square(slope).sum(axis=0)
+        # A wink that has come or gone is an edge in only one of the two, and has no say.
+        shared = (strength > (_FAINTEST_EDGE / self._px_per_mm) ** 2) & (
+            np.square(old - new).sum(axis=0) < 0.6 * strength
+        )
+        if ignore is not None:
+            shared[ignore] = False
+        slopes = slope[:, shared].astype(float)
+        if slopes.shape[1] < _LEAST_EDGE * self._px_per_mm**2:
+            return 0.0, 0.0
+        normal = slopes @ slopes.T
+        x, y = np.linalg.solve(normal + 0.02 * np.trace(normal) * np.eye(2), slopes @ (then - now)[shared]).tolist()
+        return (x, y) if _LEAST_SLIDE_MM < np.hypot(x, y) / self._px_per_mm < most_mm else (0.0, 0.0)
+
+    def still_shows(self, box: Box, crop: Image) -> bool:
+        """Whether the same shapes are there, in whatever light."""
+        then, now = (
+            (cv2.blur(each.astype(np.float32), (3, 3)) - np.array(cv2.mean(each)[:3], np.float32)).ravel()
+            for each in (self.recall(box), crop)
+        )
+        shared, old, new = float(then @ now), float(then @ then), float(now @ now)
+        exposure = (crop.mean() + 1) / (self.recall(box).mean() + 1)
+        return shared > _SAME_SHAPE * (old * new) ** 0.5 and shared > _SAME_CONTRAST * min(exposure, 1) * old
 
     @staticmethod
     def _light(then: Image, now: Image, px_per_mm: float) -> Image:

@@ -1,0 +1,137 @@
+"""One observation set against the one before, with what the referee needs to read it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tiddlycam.model.lens import Point
+from tiddlycam.model.observation import Observation, Touch
+from tiddlycam.model.reading import Disc, Overlap
+from tiddlycam.model.table import Table
+from tiddlycam.model.wink_set import Size
+from tiddlycam.referee.board import TIP_MM, Board, Spot
+from tiddlycam.rules import Wink
+
+_CORNER_SLACK = 0.033  # of the mat's length; baselines are often judged by eye
+_SAME_PLACE_MM = 1.0
+_FACE = [(r * math.cos(n * 2.4), r * math.sin(n * 2.4)) for n in range(32) for r in [math.sqrt((n + 0.5) / 32)]]
+
+
+@dataclass(frozen=True, eq=False)
+class ObservationDiff:
+    seq: int
+    table: Table
+    now: Observation
+    previous: Observation | None
+    later: tuple[int, ...] = ()  # further observations that `now` takes in
+
+    def continued(self, diff: ObservationDiff) -> ObservationDiff:
+        """This and the next as one change."""
+        first, second = self.now, diff.now
+        whole = replace(
+            second,
+            changed_at=first.changed_at,
+            landed=tuple(i for i, disc in enumerate(second.reading.discs) if disc.track in self.landed | diff.landed),
+            reached=first.reached + second.reached,
+            touches=first.touches + second.touches,
+            pot_stirred=max(first.pot_stirred, second.pot_stirred),
+            in_pot=second.in_pot or first.in_pot,
+            unseen_since=second.unseen_since if first.unseen_since is None else first.unseen_since,
+        )
+        return ObservationDiff(self.seq, diff.table, whole, self.previous, (*self.later, diff.seq))
+
+    @property
+    def cites(self) -> tuple[int, ...]:
+        return self.seq, *self.later
+
+    @property
+    def was_blind(self) -> bool:
+        """Whether any number of shots may have been played out of sight."""
+        return self.now.unseen_since is not None
+
+    @cached_property
+    def discs(self) -> dict[int, Disc]:
+        return {disc.track: disc for disc in self.now.reading.discs}
+
+    @cached_property
+    def covered(self) -> set[int]:
+        return {self.now.reading.discs[i].track for i in self.now.covered}
+
+    @cached_property
+    def landed(self) -> set[int]:
+        return {self.now.reading.discs[i].track for i in self.now.landed}
+
+    @cached_property
+    def arrivals(self) -> list[Disc]:
+        old = {disc.track for disc in self.previous.reading.discs} if self.previous else set()
+        return [disc for track, disc in self.discs.items() if track not in old]
+
+    @cached_property
+    def departures(self) -> list[Disc]:
+        return [disc for disc in self.previous.reading.discs if disc.track not in self.discs] if self.previous else []
+
+    @cached_property
+    def overlaps(self) -> dict[tuple[int, int], Overlap]:
+        """By the tracks of the upper disc and the lower."""
+        return overlaps_in(self.now)
+
+    def size(self, wink: Wink) -> Size:
+        return "large" if wink.number <= self.table.winks.count(wink.colour, "large") else "small"
+
+    def radius(self, wink: Wink) -> float:
+        return self.table.winks.diameter(self.size(wink)) / 2
+
+    def in_corner(self, mm: Point) -> bool:
+        mat = self.table.layout.mat
+        return mat.behind_baseline(mm) > -_CORNER_SLACK * mat.length_mm
+
+    def touch_at(self, mm: Point | None, within: float = TIP_MM) -> Touch | None:
+        """The last time that a hand rested here."""
+        near = (touch for touch in self.now.touches if mm and math.dist(touch.mm, mm) < within)
+        return max(near, key=lambda touch: touch.until, default=None)
+
+    def was_reached(self, mm: Point | None) -> bool:
+        """Whether a hand has been where it could move the wink that lay here."""
+        if mm is None:
+            return False
+        places = (*self.now.reached, *(self.discs[track].mm for track in self.covered))
+        return any(math.dist(mm, each) < _SAME_PLACE_MM for each in places) or bool(self.touch_at(mm, 2 * TIP_MM))
+
+    def exposed(self, wink: Wink, mm: Point, above: Iterable[Disc]) -> float:
+        """The share of a wink's face that would show here, under these discs and behind the pot."""
+        radius = self.radius(wink)
+        shields = [*self._pot_shadow, *((d.mm, self.table.winks.diameter(d.size) / 2 + 0.5) for d in above)]
+        shields = [(centre, reach) for centre, reach in shields if math.dist(centre, mm) < reach + radius]
+        points = ((mm[0] + radius * x, mm[1] + radius * y) for x, y in _FACE)
+        return sum(all(math.dist(point, centre) > reach for centre, reach in shields) for point in points) / len(_FACE)
+
+    @cached_property
+    def _pot_shadow(self) -> list[tuple[Point, float]]:
+        """Circles that make up the mat which the pot hides from the camera."""
+        pot, camera = self.table.layout.pot, self.table.layout.lens.camera_mm
+        circles = []
+        for share in (0.0, 0.25, 0.5, 0.75, 1.0):
+            lift = camera[2] / (camera[2] - share * pot.height_mm)
+            x, y = (eye + (base - eye) * lift for eye, base in zip(camera, self.now.pot, strict=False))
+            circles.append(((x, y), (pot.base_mm + share * (pot.top_mm - pot.base_mm)) / 2 * lift))
+        return circles
+
+    def named(self) -> Board:
+        """Gives names to the discs, with no history to go on."""
+        spots: dict[Wink, Spot] = {}
+        discs = sorted(self.discs.values(), key=lambda disc: (-round(disc.chance, 1), disc.mm))
+        for any_size in (False, True):
+            for disc in discs:
+                names = (Wink(disc.colour, n + 1) for n in range(self.table.winks.count(disc.colour)))
+                free = next((w for w in names if w not in spots and (any_size or self.size(w) == disc.size)), None)
+                if free and Spot.of(disc) not in spots.values():
+                    spots[free] = Spot.of(disc)
+        return Board(spots, frozenset(self.discs) - {spot.track for spot in spots.values()})
+
+
+def overlaps_in(observation: Observation) -> dict[tuple[int, int], Overlap]:
+    discs = observation.reading.discs
+    return {(discs[each.upper].track, discs[each.lower].track): each for each in observation.reading.overlaps}

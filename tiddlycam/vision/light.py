@@ -1,0 +1,65 @@
+"""Pictures as logarithms of brightness and hue, in which a difference is a share, whatever the exposure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tiddlycam.model.frame import Image
+
+_FLOOR = 16  # keeps the noise in dark places from looking large
+_USUAL_GAIN, _FEWEST_USUAL, _FAINTEST_FLICKER = 0.08, 0.2, 0.02  # all shares
+_LEVELS = np.arange(256, dtype=np.float32)
+
+
+def shades(picture: Image, gain: Image | None = None, floor: float = _FLOOR) -> Image:
+    """Three planes: brightness, red against green, and blue against both. `gain` is taken out of B, G and R."""
+    blue, green, red = (
+        cv2.LUT(plane, np.log(_LEVELS / np.float32(each) + floor))
+        for plane, each in zip(cv2.split(picture), (1, 1, 1) if gain is None else gain, strict=True)
+    )
+    planes = np.empty((3, *blue.shape), np.float32)
+    warm = red + green
+    np.multiply(warm + blue, 1 / 3, out=planes[0])
+    np.subtract(red, green, out=planes[1])
+    np.subtract(blue, warm * 0.5, out=planes[2])
+    return planes
+
+
+def colours(planes: Image) -> Image:
+    """The inverse of `shades`, for planes of shape (3, n). Gives n rows of B, G, R."""
+    light, first, second = planes
+    warm = light - second / 3
+    logs = np.stack([warm + second, warm - first / 2, warm + first / 2], axis=1)
+    return np.asarray(np.maximum(np.exp(logs) - _FLOOR, 0))
+
+
+def gain_between(then: Image, now: Image, expected: Image) -> Image:
+    """How B, G and R have been scaled, from rows of pixels. A few that are as `expected` outvote a large cover."""
+    ratios = (now + np.float32(1)) / (then + np.float32(1))
+    usual = ratios[np.abs(ratios / expected - 1).max(axis=1) < _USUAL_GAIN]
+    ratios = usual if _FEWEST_USUAL * len(ratios) < len(usual) < len(ratios) / 2 else ratios
+    return np.asarray(np.sort(ratios, axis=0)[len(ratios) // 2])
+
+
+@dataclass(frozen=True, eq=False)
+class ScanLines:
+    """Bands of the sensor's rows, along which mains flicker lies."""
+
+    samples: Image  # for each band, the flat indices of some cells from one side of the picture to the other
+    band_of: Image  # for each cell
+
+    def flicker(self, change: Image, cover: Image) -> Image | None:
+        """The part of a change in brightness that both halves of each band share, if there is any."""
+        seen = np.where(cover.flat[self.samples], np.inf, change.flat[self.samples]).reshape(len(self.samples), 2, -1)
+        seen.sort(axis=2)
+        middles = np.take_along_axis(seen, np.isfinite(seen).sum(axis=2, keepdims=True) // 2, axis=2)[..., 0]
+        middles = np.where(np.isfinite(middles), middles, np.where(np.isfinite(middles[:, ::-1]), middles[:, ::-1], 0))
+        shared = np.clip(0, middles.min(axis=1), middles.max(axis=1)).astype(np.float32)
+        return shared[self.band_of] if np.sort(np.abs(shared))[-len(shared) // 5] > _FAINTEST_FLICKER else None
+
+
+def middle(values: Image) -> float:
+    return float(np.sort(values, axis=None)[values.size // 2])

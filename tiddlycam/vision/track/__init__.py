@@ -1,0 +1,1 @@
+"""What runs in the fitting thread: from crops to tracked winks, and beliefs about their pairs."""
