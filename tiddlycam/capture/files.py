@@ -20,3 +20,8 @@ def check_readable(path: Path) -> None:
         raise Refusal(f"{path} does not exist.") from None
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def shown_name(path: Path) -> str:
+    """A name's bytes need not be text, and a message must be."""
+    return path.name.encode(errors="replace").decode()

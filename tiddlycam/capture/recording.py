@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +15,9 @@ import av
 import cv2
 
 from tiddlycam.capture.decoded import Coding, DecodedFrame
-from tiddlycam.capture.files import check_readable
+from tiddlycam.capture.files import check_readable, shown_name
+from tiddlycam.capture.timeline import Damage, Decoded, Jump, Timeline
+from tiddlycam.model.clock import clock_text
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Frame
 
@@ -20,6 +25,10 @@ MAX_MEGAPIXELS = 36  # 8K
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,h264,hevc"  # not playlists, which name other files and hosts
 _PICTURE_CODECS = ("mjpeg", "png", "bmp")
 _MISSING_SECONDS = 1.0  # a file's own length is rough, so a smaller shortfall means nothing
+_EARLIEST_YEAR = 2005
+_STRICT = {"err_detect": "explode"}  # or the decoder paints over damage, and says nothing
+_NEVER_CODED = bytes(64)  # H.264 and HEVC escape their zeros, so a run inside a packet is damage
+_FEWEST_FRAMES = 0.25  # of the longest track's; with fewer, a track is a motion photo's stills
 
 
 class NotAVideo(Refusal):
@@ -34,22 +43,28 @@ class Part(NamedTuple):
 class Recording:
     """Every file is checked at once, so that a bad third file is refused before the first has been scored."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], *, strict: bool = False) -> None:
+        """With `strict`, damage that a player would hide is listed too."""
+        self._strict = strict
         self._paths = [Path(path) for path in paths]
         if not self._paths:
             raise Refusal("No recording was given.")
-        self._lengths: list[float | None] = []
+        self.lengths: list[float | None] = []
         sizes = set()
         for path in self._paths:
             with _open(path) as container:
                 stream = _main_stream(container, path)
-                self._lengths.append(_length(container, stream))
+                self.lengths.append(_length(container, stream))
+                if not sizes:
+                    self.made = _made(container, path)
+                    self.size: tuple[int, int] = stream.codec_context.width, stream.codec_context.height  # unturned
                 sizes.add(frozenset((stream.codec_context.width, stream.codec_context.height)))
             if len(sizes) > 1:
                 raise Refusal(f"{path} has frames of a different size from {self._paths[0]}; score them separately.")
-        self.duration: float | None = None if None in self._lengths else sum(filter(None, self._lengths))
+        self.duration: float | None = None if None in self.lengths else sum(filter(None, self.lengths))
         self.parts: list[Part] = []
         self.cut_short: str | None = None
+        self._timelines: list[tuple[float, Timeline]] = []
         self._reading: Generator[Frame, None, None] | None = None
 
     def __enter__(self) -> Self:
@@ -66,8 +81,21 @@ class Recording:
     def turns(self) -> int:
         """Clockwise quarter turns that the first file's tag asks for."""
         with _open(self._paths[0]) as container:
-            frame = next(_decode(container, _main_stream(container, self._paths[0]), []), None)
+            frame = next(filter(None, _decode(container, _main_stream(container, self._paths[0]))), None)
             return 0 if frame is None else _quarter_turns(frame, self._paths[0])
+
+    @property
+    def damage(self) -> list[Damage]:
+        """In what has been read so far."""
+        return [
+            Damage(start + each.start, start + each.until, start + each.mended)
+            for start, times in self._timelines
+            for each in times.damage
+        ]
+
+    @property
+    def jumps(self) -> list[Jump]:
+        return [Jump(start + each.at, each.seconds) for start, times in self._timelines for each in times.jumps]
 
     def __iter__(self) -> Iterator[Frame]:
         return self.frames()
@@ -75,77 +103,45 @@ class Recording:
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         """From some frame at or before `start`, with the times that a whole pass gives."""
         self.close()
-        self.parts, self.cut_short = [], None
+        self.parts, self._timelines, self.cut_short = [], [], None
         self._reading = self._frames(start)
         return self._reading
 
     def _frames(self, wanted: float) -> Generator[Frame, None, None]:
         start = 0.0
         last: Frame | None = None
-        for path, length in zip(self._paths, self._lengths, strict=True):
+        for path, length in zip(self._paths, self.lengths, strict=True):
             self.parts.append(Part(path, start))
+            strict = self._strict and _decodes_strictly(path)
             with _open(path) as container:
                 stream = _main_stream(container, path)
                 stream.thread_type = "AUTO"
-                times = _Times(stream, in_order_only=container.format.name in ("avi", "h264", "hevc"))
-                damage: list[Exception] = []
-                frames = _decode(container, stream, damage)
-                if (first := next(frames, None)) is None:
+                stream.codec_context.options = dict(_STRICT) if strict else {}
+                times = Timeline(stream, in_order_only=container.format.name in ("avi", "h264", "hevc"))
+                self._timelines.append((start, times))
+                frames = times.timed(_decode(container, stream))
+                t, first = next(frames, (0.0, None))
+                if first is None:
                     raise Refusal(f"{path} is damaged or cut off: none of its frames can be read.")
                 coding = Coding.of(first, stream.codec_context, _quarter_turns(first, path))
                 if last is not None:
                     coding = _turned_like(last, first, coding)
-                last = DecodedFrame(round(start + times.of(first), 6), first, coding)
+                last = DecodedFrame(round(start + t, 6), first, coding)
                 if wanted > start and _sought(container, stream, first, wanted - start):
-                    frames, times = _decode(container, stream, damage), times.afresh()
+                    frames = times.timed(_decode(container, stream))
                 else:
                     yield last
-                for frame in frames:
-                    t = round(start + times.of(frame), 6)
+                for t, frame in frames:
                     if (frame.width, frame.height) != (first.width, first.height):  # a browser's recorder does this
                         frame = frame.reformat(first.width, first.height)
-                    yield (last := DecodedFrame(t, frame, coding))
-            if length is not None and times.end < length - max(_MISSING_SECONDS, 3 * times.step):
-                self.cut_short = f"{path} is cut off: only {_clock(times.end)} of its {_clock(length)} can be read."
-            elif damage:
-                self.cut_short = f"{path} is damaged or cut off: some of its frames cannot be read."
+                    yield (last := DecodedFrame(round(start + t, 6), frame, coding))
+            length = length and length - sum(jump.seconds for jump in times.jumps)
+            if length and times.end < length - max(_MISSING_SECONDS, 3 * times.step):
+                read = f"only {clock_text(int(times.end))} of its {clock_text(int(length))} can be read"
+                self.cut_short = f"{shown_name(path)} is cut off: {read}."
+            elif times.damage and times.damage[-1].until >= times.end - _MISSING_SECONDS:
+                self.cut_short = f"{shown_name(path)} is damaged or cut off: its last frames cannot be read."
             start += times.end
-
-
-class _Times:
-    """Seconds from a file's first frame, always rising, whatever its timestamps do."""
-
-    def __init__(self, stream: Any, in_order_only: bool) -> None:
-        self.step = 1 / float(stream.average_rate or stream.guessed_rate or 30)
-        self._tick = float(stream.time_base)
-        self._in_order_only = in_order_only  # such files have no times for showing, and FFmpeg's guesses are jumbled
-        self._origin: float | None = None
-        self._last: float | None = None
-
-    @property
-    def end(self) -> float:
-        return (self._last or 0.0) + self.step
-
-    def afresh(self) -> Self:
-        """After a seek: the same origin, and no frame before the next."""
-        self._last = None
-        return self
-
-    def of(self, frame: av.VideoFrame) -> float:
-        ticks = frame.dts if self._in_order_only else frame.pts
-        t = 0.0 if self._last is None else self.end
-        if ticks is not None:
-            stamp = ticks * self._tick
-            if self._origin is None or (self._last is not None and stamp - self._origin < self._last - 1):
-                self._origin = stamp - t  # the start, or recordings joined end to end
-            t = stamp - self._origin
-        if self._last is not None:
-            if t > self._last:
-                self.step = min(t - self._last, 1.0)
-            else:
-                t = self._last + 0.001
-        self._last = t
-        return t
 
 
 def _open(path: Path) -> Any:
@@ -167,6 +163,8 @@ def _main_stream(container: Any, path: Path) -> Any:
     if not streams:
         raise Refusal(f"{path} holds no video that can be played.")
     films = [s for s in streams if s.codec_context.name not in _PICTURE_CODECS]
+    most = max(s.frames for s in streams)
+    films = [s for s in films if not 0 < s.frames < _FEWEST_FRAMES * most]
     stream = max(films or streams, key=lambda s: s.codec_context.width * s.codec_context.height)
     if stream.codec_context.width * stream.codec_context.height > MAX_MEGAPIXELS * 1e6:
         raise Refusal(f"{path} has frames larger than the limit of {MAX_MEGAPIXELS} megapixels.")
@@ -190,23 +188,49 @@ def _length(container: Any, stream: Any) -> float | None:
         return float(container.duration / av.time_base) if container.duration else None
 
 
-def _decode(container: Any, stream: Any, damage: list[Exception]) -> Iterator[av.VideoFrame]:
+def _made(container: Any, path: Path) -> datetime:
+    """A camera with no clock says 1904 or 1970. An iPhone's own tag has the time zone, and survives trimming."""
+    tags = {name.lower(): value for name, value in container.metadata.items()}
+    for tag in ("com.apple.quicktime.creationdate", "creation_time"):
+        with suppress(KeyError, ValueError, OverflowError, OSError):
+            made = datetime.fromisoformat(tags[tag])
+            if _EARLIEST_YEAR <= made.year <= datetime.now().year + 1:
+                return made if made.utcoffset() else made.astimezone()
+    with suppress(ValueError, OverflowError, OSError):
+        if _EARLIEST_YEAR <= (saved := datetime.fromtimestamp(path.stat().st_mtime)).year:
+            return min(saved, datetime.now()).astimezone()
+    return datetime.now().astimezone()
+
+
+def _decode(container: Any, stream: Any) -> Iterator[Decoded]:
     """Every frame that can be had, going on past bad packets."""
-    packets = container.demux(stream)
+    packets, escaped = container.demux(stream), stream.codec_context.name in ("h264", "hevc")
+    holed: set[int | None] = set()
     while True:
         try:
             packet = next(packets, None)
-        except (av.FFmpegError, IndexError) as error:  # IndexError: damage that looks like a new track
-            damage.append(error)
+        except (av.FFmpegError, IndexError):  # IndexError: damage that looks like a new track
             packet = None
+            yield None
         if packet is not None and not packet.size:
             continue  # an empty packet would end the decoder
+        if packet is not None and escaped and _NEVER_CODED in bytes(packet).rstrip(b"\0"):
+            holed.add(packet.pts)
         try:
-            yield from stream.codec_context.decode(packet)
-        except av.FFmpegError as error:
-            damage.append(error)
+            for frame in stream.codec_context.decode(packet):
+                yield None if frame.pts is not None and frame.pts in holed else frame
+        except av.FFmpegError:
+            yield None
         if packet is None:
             return
+
+
+def _decodes_strictly(path: Path) -> bool:
+    """Some cameras bend the standard in every frame, and a strict decoder would take it all for damage."""
+    with _open(path) as container:
+        stream = _main_stream(container, path)
+        stream.codec_context.options = dict(_STRICT)
+        return None not in itertools.islice(_decode(container, stream), 2)
 
 
 def _sought(container: Any, stream: Any, first: av.VideoFrame, seconds: float) -> bool:
@@ -235,12 +259,10 @@ def _turned_like(before: Frame, first: av.VideoFrame, coding: Coding) -> Coding:
 def _quarter_turns(frame: av.VideoFrame, path: Path) -> int:
     if hasattr(frame, "rotation"):
         return round(-frame.rotation / 90) % 4
-    reader = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)  # PyAV before 14.1
-    try:
-        return round(reader.get(cv2.CAP_PROP_ORIENTATION_META) / 90) % 4
-    finally:
-        reader.release()
-
-
-def _clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+    with path.open("rb") as file:  # PyAV before 14.1; OpenCV takes only a name that is text
+        name = str(path.absolute())
+        reader = cv2.VideoCapture(name if name.isprintable() else f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
+        try:
+            return round(reader.get(cv2.CAP_PROP_ORIENTATION_META) / 90) % 4
+        finally:
+            reader.release()

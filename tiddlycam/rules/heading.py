@@ -6,7 +6,6 @@ import contextlib
 import datetime
 import json
 import re
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -181,7 +180,7 @@ def _read_date(text: str) -> datetime.date:
     readings = set()
     for form in _DATE_FORMS:
         with contextlib.suppress(ValueError):
-            readings.add(datetime.date(*time.strptime(plain, form)[:3]))
+            readings.add(datetime.datetime.strptime(plain, form).date())
     if len(readings) > 1:
         raise MalformedLine(f"{text.strip()} could be {' or '.join(map(str, sorted(readings)))}; write one of those")
     if not readings:

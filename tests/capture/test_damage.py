@@ -1,0 +1,106 @@
+"""Recordings that are damaged, wrongly timed or oddly named."""
+
+import os
+import random
+import sys
+from datetime import UTC, datetime, timedelta, timezone
+
+import av
+import numpy as np
+import pytest
+
+from tests.capture import films
+from tests.capture.films import H264, SIZE, ffmpeg, film, scene
+from tiddlycam.capture.recording import Recording
+from tiddlycam.model.frame import whole
+
+pytestmark = films.needs_ffmpeg
+
+
+def spoil(path, start, until, change=lambda data: bytes(len(data))):
+    with av.open(str(path)) as container:
+        hit = [(p.pos, p.size) for p in container.demux(video=0) if p.size and start <= p.pts * p.time_base < until]
+    data = bytearray(path.read_bytes())
+    for at, size in hit:
+        data[at : at + size] = change(data[at : at + size])
+    path.write_bytes(data)
+    return path
+
+
+def retimed(path, shift):
+    """A copy in which each frame's time moves by `shift` of its number."""
+    with av.open(str(path)) as source, av.open(str(copy := path.with_name("retimed.mkv")), "w") as target:
+        stream = source.streams.video[0]
+        like = getattr(target, "add_stream_from_template", None)
+        output = like(stream) if like else target.add_stream(template=stream)
+        for number, packet in enumerate(each for each in source.demux(stream) if each.size):
+            packet.pts += round(shift(number) / stream.time_base)
+            packet.stream = output
+            target.mux(packet)
+    return copy
+
+
+@pytest.mark.parametrize("keyframes", [10, 600])
+@pytest.mark.parametrize("start", [2.3, 3.0])
+def test_times_after_a_zeroed_stretch_hold(tmp_path, keyframes, start):
+    path = film(tmp_path / "a.mp4", f"{H264} -g {keyframes} -sc_threshold 0", [n // 2 for n in range(90)])
+    recording = Recording([spoil(path, start, start + 1.5)], strict=True)
+    frames = [(frame.t, whole(frame)) for frame in recording]
+    assert [t for t, _ in frames[-20:]] == pytest.approx([n / 10 for n in range(70, 90)])
+    [damage] = recording.damage
+    assert start - 1 < damage.start <= start
+    assert start + 1.4 <= damage.until < start + 4
+    assert recording.cut_short is None
+    if keyframes == 10:  # so that no frame is given with winks where they used to be
+        assert damage.mended == damage.until
+        assert max(np.abs(picture.astype(int) - scene(round(t * 10) // 2)).mean() for t, picture in frames) < 3
+    else:
+        assert damage.mended == pytest.approx(8.9)
+
+
+@pytest.mark.parametrize("filling", [bytes, random.Random(1).randbytes])
+def test_damage_that_the_decoder_would_paint_over_is_noticed(tmp_path, filling):
+    def change(data):
+        return data[:100] + filling(len(data) - 120) + data[-20:]
+
+    recording = Recording([spoil(film(tmp_path / "a.mp4", frames=range(40)), 2, 2.05, change)], strict=True)
+    assert not [frame for frame in recording if 2 <= frame.t < 3]
+    assert [(1 < each.start < 2, each.mended) for each in recording.damage] == [(True, pytest.approx(3))]
+
+
+def test_an_hour_that_the_timestamps_jump_is_left_out(tmp_path):
+    recording = Recording([retimed(film(tmp_path / "a.mp4", f"{H264} -bf 0"), lambda n: 3600 * (n >= 12))])
+    assert [frame.t for frame in recording] == pytest.approx([n / 10 for n in range(20)])
+    assert [(jump.at, jump.seconds) for jump in recording.jumps] == [pytest.approx((1.2, 3600))]
+    assert recording.cut_short is None
+
+
+@pytest.mark.parametrize("seconds", [20, 3600])
+def test_one_wrong_timestamp_moves_no_other(tmp_path, seconds):
+    recording = Recording([retimed(film(tmp_path / "a.mp4", f"{H264} -bf 0"), lambda n: seconds * (n == 12))])
+    assert [frame.t for frame in recording] == pytest.approx([n / 10 for n in range(20) if n != 12])
+
+
+@pytest.mark.parametrize("stills", [1, 2])
+def test_a_motion_photo_is_read_from_its_moving_track(tmp_path, stills):
+    still = film(tmp_path / "still.mp4", f"-s 640x384 {H264}", range(stills))
+    ffmpeg("-i", still, "-i", film(tmp_path / "a.mp4"), "-map", 0, "-map", 1, "-c", "copy", tmp_path / "both.mp4")
+    assert [frame.size for frame in Recording([tmp_path / "both.mp4"])] == [SIZE] * 20
+
+
+def test_a_recording_was_made_when_its_tags_say_or_else_when_its_file_does(tmp_path):
+    def made(tags):
+        path = film(tmp_path / "a.mov", f"{H264} -movflags use_metadata_tags {tags}", range(1))
+        os.utime(path, (1.6e9, 1.6e9))
+        return Recording([path]).made
+
+    assert made("-metadata creation_time=2024-03-25T19:30:00Z") == datetime(2024, 3, 25, 19, 30, tzinfo=UTC)
+    abroad = made("-metadata com.apple.quicktime.creationdate=2024-03-25T23:30:00-0800")
+    assert (abroad.day, abroad.tzinfo) == (25, timezone(timedelta(hours=-8)))
+    assert made("-metadata creation_time=1970-01-02T00:00:00Z").timestamp() == made("").timestamp() == 1.6e9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' file names are always text")
+def test_a_name_that_is_not_text_is_read(tmp_path):
+    path = films.tag_turns(film(tmp_path / "a.mp4"), 1).rename(tmp_path / os.fsdecode(b"Zo\xeb.mp4"))
+    assert [frame.size for frame in Recording([path])] == [SIZE[::-1]] * 20
