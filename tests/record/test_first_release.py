@@ -79,6 +79,12 @@ def test_its_match_files_and_transcripts_open(match, tmp_path):
     assert outcomes(transcript_report(transcript_file.load(SEASON / f"{match}.winks"))) == outcomes(then)
 
 
+@pytest.mark.parametrize("match", EXPORTED)
+def test_its_match_files_are_known_for_the_matches_that_they_came_from(library, match):
+    assert match_file.load(library, SEASON / f"{match}.tiddlycam") == match
+    assert holds(report(library, match), MATCHES[match]["report"])
+
+
 def test_its_fault_pack_opens():
     pack, pictures = fault_pack.load(SEASON / "faults.case")
     assert (len(pack.faults), bool(pictures)) == (1, True)

@@ -1,11 +1,12 @@
 import json
 import zipfile
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
 from tests.record.matches import AWKWARD_NAMES, SQUOP, call, new_log
-from tiddlycam.model.commands import ChangeMove, Undo
+from tiddlycam.model.commands import ChangeMove, InsertMove, Undo
 from tiddlycam.model.entries import Filmed, Kind, Observed
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
@@ -70,11 +71,54 @@ def test_a_match_opens_in_an_empty_home_with_its_history(log, elsewhere, tmp_pat
         assert all(clip.path.is_relative_to(copy.folder) for clip in clips(copy))
 
 
-def test_the_same_match_is_not_added_twice_but_a_corrected_one_is(log, packed, elsewhere):
-    assert match_file.load(elsewhere, packed) == match_file.load(elsewhere, packed)
-    rule(log, Undo())
-    match_file.save(log, packed)
-    match_file.load(elsewhere, packed)
+def send(log, library, **options):
+    match_file.save(log, path := log.folder.parent.parent / "sent.tiddlycam", **options)
+    return match_file.load(library, path)
+
+
+def lines(log):
+    return [step.entry.body.line for game in read_match(log).games for step in game.steps]
+
+
+def test_a_match_opened_again_is_brought_up_to_date(log, packed, elsewhere):
+    match = send(log, elsewhere, video=False)
+    seen = log.append(Kind.OBSERVATION, 90, Observed(Observation(90, 90, Reading()))).seq
+    log.add_picture(seen, Box(1, 2, 3, 4), b"\xff\xd8later", b"\xff\xd8later")
+    rule(log, ChangeMove(read_match(log).games[0].steps[1].slot, "blue: B2 flat"))
+    log.redate(datetime(2030, 1, 2, 3, 4))
+    assert [send(log, elsewhere), send(log, elsewhere), send(log, elsewhere, video=False)] == [match] * 3
+    assert [match_file.load(elsewhere, packed)] == elsewhere.ids()  # an older file takes nothing back
+    with elsewhere.open(match) as copy:
+        assert (lines(copy), copy.began) == (lines(log), log.began)
+        assert [clip.path.read_bytes() for clip in clips(copy)] == [b"frames"]
+        assert len(copy.pictures(*(entry.seq for entry in copy.entries(Observed)))) == 2
+
+
+def test_corrections_made_at_both_ends_are_all_kept_and_none_is_doubled(log, elsewhere):
+    here, steps = Library(log.home), read_match(log).games[0].steps
+    with elsewhere.open(send(log, elsewhere)) as copy:
+        rule(copy, InsertMove(steps[5].slot, "set G2 pot"))
+        rule(log, InsertMove(steps[1].slot, "set Y2 pot"))
+        rule(log, ChangeMove(read_match(log).games[0].steps[2].slot, "set Y3 pot"))
+        for _ in range(2):
+            assert (send(log, elsewhere), send(copy, here)) == (copy.id, log.id)
+        assert lines(log) == lines(copy) == [*SQUOP[:2], "set Y3 pot", *SQUOP[2:6], "set G2 pot", "end"]
+
+
+def test_a_match_that_goes_on_is_updated_by_each_new_file(tmp_path, elsewhere):
+    with new_log(Library(tmp_path / "here")) as log:
+        for line in SQUOP:
+            call(log, line)
+            match = send(log, elsewhere)
+    with elsewhere.open(match) as copy:
+        assert (elsewhere.ids(), lines(copy)) == ([match], list(SQUOP))
+
+
+def test_two_tables_that_begin_alike_in_the_same_second_stay_apart(tmp_path, elsewhere):
+    for table in ("one", "two"):
+        with new_log(Library(tmp_path / table)) as log:
+            call(log, *SQUOP)
+            send(log, elsewhere)
     assert len(elsewhere.ids()) == 2
 
 
@@ -90,7 +134,7 @@ def test_a_log_cannot_point_outside_its_folder(packed, elsewhere, path):
 def test_members_that_the_log_does_not_name_are_never_written(packed, elsewhere, tmp_path):
     repack(packed, {"../../stray.txt": b"x", "match.db": b"x", "recordings/99.mp4": b"x"})
     folder = elsewhere.folder(match_file.load(elsewhere, packed))
-    assert sorted(path.name for path in folder.rglob("*")) == ["13.mov", "match.db", "recordings"]
+    assert sorted(path.name for path in folder.rglob("*")) == ["13.mov", "imported", "match.db", "recordings"]
     assert not list(tmp_path.rglob("stray.txt"))
 
 
@@ -115,7 +159,7 @@ def test_a_bad_entry_is_refused(packed, elsewhere, old, new, words):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "newer TiddlyCam"),
+        ({"version": 3}, "newer TiddlyCam"),
         ({"version": True}, "no version"),
         ({"format": "tiddlycam fault pack"}, "not a TiddlyCam match file"),
         ({"began": "soon"}, "its began"),

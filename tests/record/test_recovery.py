@@ -11,6 +11,7 @@ from tests.record.matches import call, sample_match
 from tiddlycam.model.entries import Noted, Observed, Played, Undone
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record import salvage
+from tiddlycam.record.catalogue import catalogue
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import FILE
@@ -85,6 +86,21 @@ def test_random_damage_never_stops_a_match_from_opening(spoilt, seed):
     with library.open(folder.name) as log:
         assert len(log.entries(Played)) > 40
         assert read_match(log).games
+
+
+@pytest.mark.parametrize("word", [b"played", b"call", b"began", b"entries"])
+@pytest.mark.parametrize("find", [bytes.find, bytes.rfind])
+def test_one_wrong_letter_costs_no_move(whole, spoilt, word, find):
+    library, folder = spoilt(lambda data: data[: (at := find(data, word) + 3)] + b"x" + data[at + 1 :])
+    [card] = catalogue(library)
+    assert (card.trouble, card.began) == (None, whole[2])
+    with library.open(folder.name) as log:
+        assert log.entries(Played) == [entry for entry in whole[1] if isinstance(entry.body, Played)]
+
+
+def test_a_wholly_zeroed_log_stays_in_the_list_with_its_note(spoilt):
+    [card] = catalogue(spoilt(lambda data: bytes(len(data)))[0])
+    assert "was damaged" in card.remark
 
 
 def test_a_sound_log_is_left_alone(whole, spoilt):

@@ -35,7 +35,7 @@ def finished(client, job):
 
 
 def no_scratch(library):
-    return not list(library.root.glob(".scratch-*"))
+    return not list(library.root.glob(".scratch-*")) and not list(library.root.glob("uploads/*"))
 
 
 def test_a_recording_in_parts_is_scored_with_its_settings_under_names_of_our_own(library):
@@ -89,7 +89,10 @@ def test_a_failure_is_explained_and_the_next_upload_still_runs(library, fault, m
 
     client = client_of(library, scorer)
     for _ in range(2):
-        assert message in finished(client, send(client, {"Zoë's game.mp4": b"x"}).json())["error"]
+        job = finished(client, send(client, {"Zoë's game.mp4": b"x"}).json())
+        assert message in job["error"]
+        assert bool(job["again"]) == ("not a video" not in message)
+        client.delete(f"/api/jobs/{job['id']}")
     until(lambda: no_scratch(library))
 
 
@@ -130,3 +133,33 @@ def test_a_downloaded_match_opens_in_another_home_whatever_it_is_called(reviewer
     reviewer.delete(f"/api/jobs/{job['id']}")
     assert reviewer.get(job["file"]).status_code == 404
     until(lambda: no_scratch(library))
+
+
+def test_an_upload_outlives_the_server_and_can_be_scored_again(library):
+    given = []
+
+    def stopping(*_, **__):
+        raise RuntimeError("cannot schedule new futures after shutdown")
+
+    def scorer(paths, library, settings, progress, keep):
+        given.append((paths[0].read_bytes(), paths[0].stat().st_mtime, settings.rules))
+        return saved(library, *SQUOP)
+
+    first = client_of(library, stopping)
+    finished(first, send(first, {"a.mp4": b"film"}, settings='{"rules": "family"}', modified=1600000000).json())
+    restarted = client_of(library, scorer)
+    [job] = restarted.get("/api/jobs").json()["jobs"]
+    assert (job["title"], job["state"], "has been kept" in job["error"]) == ("a.mp4", "failed", True)
+    assert [finished(restarted, restarted.post(job["again"]).json())["match"]] == library.ids()
+    assert given == [(b"film", 1600000000, Rules.FAMILY)]
+    assert no_scratch(library)
+    assert restarted.post(job["again"]).status_code == 404
+
+
+def test_a_transcript_opens_as_a_match_once_with_its_names_and_date(reviewer):
+    typed = b"Club night\nDate: 25 March 2024\nPlayers: blue Ann, green Bob\n1. Start: blue\n2. Blue: B1 potted.\nend"
+    [match] = {finished(reviewer, send(reviewer, {name: typed}).json())["match"] for name in ("a.winks", "A.winks.TXT")}
+    view = reviewer.get(f"/api/matches/{match}").json()
+    assert (view["began"][:10], view["totals"]["points"]) == ("2024-03-25", {"Ann": "5", "Bob": "2"})
+    refused = finished(reviewer, send(reviewer, {"b.winks": b"start red\nblue: B1 pot"}).json())
+    assert refused["error"].startswith("b.winks, line 2: it is red's turn")

@@ -10,11 +10,14 @@ from typing import Any
 
 import av
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 
 MOST_RATE = 30  # frames a second
+SOUND_RATE = 22050  # samples a second
 _MILLISECOND = Fraction(1, 1000)
 _KEYFRAME_SECONDS = 4.0
 _OPTIONS = {
@@ -28,6 +31,8 @@ _OPTIONS = {
     "color_trc": "bt709",
 }
 
+Sound = NDArray[np.int16]  # one channel
+
 
 @contextmanager
 def mp4(path: Path) -> Iterator[Any]:
@@ -40,12 +45,15 @@ def mp4(path: Path) -> Iterator[Any]:
         raise Refusal(f"The video cannot be made: {fault.strerror}.") from fault
 
 
-def encode(path: Path, pictures: Iterable[tuple[float, Image]]) -> None:
+def encode(
+    path: Path, pictures: Iterable[tuple[float, Image]], sounds: Iterator[tuple[float, Sound]] | None = None
+) -> None:
     """Each picture is shown from its time, and the first from 0. All are one size, with even sides."""
     with mp4(path) as container:
         stream = container.add_stream("libx264", rate=MOST_RATE, options=_OPTIONS)
         stream.pix_fmt, stream.thread_type = "yuv420p", "AUTO"
         stream.time_base = stream.codec_context.time_base = _MILLISECOND
+        track = sounds and _SoundTrack(container, sounds)
         last, keyed = -1, 0.0
         for t, picture in pictures:
             if last < 0:
@@ -56,9 +64,46 @@ def encode(path: Path, pictures: Iterable[tuple[float, Image]]) -> None:
             if t - keyed >= _KEYFRAME_SECONDS:
                 frame.pict_type, keyed = av.video.frame.PictureType.I, t
             _mux(container, stream.encode(frame))
+            if track:
+                track.keep_up(t)
         if last < 0:
             raise Refusal("The video cannot be made: none of the recording's frames can be read.")
         _mux(container, stream.encode(None))
+        if track:
+            track.finish()
+
+
+class _SoundTrack:
+    """Written in step with the pictures, since the muxer holds in memory whichever is ahead."""
+
+    def __init__(self, container: Any, sounds: Iterator[tuple[float, Sound]]) -> None:
+        self._container, self._sounds = container, sounds
+        self._stream = container.add_stream("aac", rate=SOUND_RATE, layout="mono")
+        self._stream.bit_rate = 48_000
+        self._next = next(sounds, None)
+        self._written = 0  # samples
+
+    def keep_up(self, t: float) -> None:
+        while self._next and self._next[0] <= t:
+            self._rest_until(self._next[0])
+            self._write(self._next[1])
+            self._next = next(self._sounds, None)
+        self._rest_until(t)
+
+    def finish(self) -> None:
+        while self._next:
+            self.keep_up(self._next[0])
+        self._container.mux(self._stream.encode(None))
+
+    def _rest_until(self, t: float) -> None:
+        self._write(np.zeros(max(round(t * SOUND_RATE) - self._written, 0), np.int16))
+
+    def _write(self, sound: Sound) -> None:
+        if len(sound):
+            frame = av.AudioFrame.from_ndarray(sound[None], "s16", "mono")
+            frame.sample_rate, frame.time_base, frame.pts = SOUND_RATE, Fraction(1, SOUND_RATE), self._written
+            self._written += len(sound)
+            self._container.mux(self._stream.encode(frame))
 
 
 def _mux(container: Any, packets: list[Any]) -> None:

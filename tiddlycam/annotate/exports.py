@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from tiddlycam.record.cards import match_card
 from tiddlycam.record.catalogue import catalogue
 from tiddlycam.record.drafts import drafted
 from tiddlycam.record.fold import MatchRecord, read_match
-from tiddlycam.record.footage import clips
+from tiddlycam.record.footage import match_filmed_in
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import Log
 from tiddlycam.record.report import match_report
@@ -51,6 +52,7 @@ def export(
     waiting: bool = True,
     slot: int | None = None,
     video: bool = True,
+    commentary: bool = False,
     progress: Progress | None = None,
 ) -> None:
     """`waiting` and `slot`, which names one shot, cut video and subtitles alike. `video` is for a match file."""
@@ -59,8 +61,11 @@ def export(
         raise Refusal("Only video and subtitles can be cut to one shot or lose their waiting.")
     if form != match_file.SUFFIX and not video:
         raise Refusal(f"Only a match file ({match_file.SUFFIX}) can be saved without its video.")
-    if path.resolve() in {clip.path.resolve() for clip in clips(log)}:
-        raise Refusal(f"{path} is this match's own recording; choose another name.")
+    if form != ".mp4" and commentary:
+        raise Refusal("Only a video (.mp4) can have the spoken commentary.")
+    if match := match_filmed_in(path, log.folder.parent):
+        whose = "this match's own recording" if match == log.id else f"the recording of match {match}"
+        raise Refusal(f"{path} is {whose}; choose another name.")
     spans = edit.one_shot(record, slot) if slot is not None else edit.WHOLE if waiting else edit.without_waiting(record)
     if form == match_file.SUFFIX:
         match_file.save(log, path, video=video)
@@ -68,7 +73,7 @@ def export(
         fault_pack.save(log, path)
     elif form == ".mp4":
         with drafted(path) as draft:
-            film(log, record, spans, draft, progress)
+            film(log, record, spans, draft, progress, commentary=commentary)
     else:
         _write(path, _text(log, record, form, spans))
 
@@ -97,7 +102,7 @@ def _text(log: Log, record: MatchRecord, form: str, spans: Sequence[edit.Span]) 
         case ".vtt":
             return subtitles.vtt(record, spans)
         case ".winks":
-            return write_transcripts(game.transcript for game in record.games)
+            return write_transcripts(replace(game.transcript, date=log.began.date()) for game in record.games)
         case ".html":
             return score_sheet(log.id, log.began, record)
         case ".csv":

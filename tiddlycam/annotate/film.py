@@ -17,6 +17,7 @@ from tiddlycam.annotate.edit import Span, moves
 from tiddlycam.annotate.encoder import MOST_RATE, encode
 from tiddlycam.annotate.lettering import BLACK
 from tiddlycam.annotate.overlay import Marks, View, drawn_table, from_above
+from tiddlycam.annotate.soundtrack import soundtrack
 from tiddlycam.model.entries import Calibrated
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import PREVIEW, Box, Frame, Image
@@ -43,7 +44,15 @@ _USUAL_TABLE = Table(Layout(_ANY_LENS, Mat(), Pot((0, 0))), WinkSet({}))
 Progress = Callable[[float], None]  # is told the share that is done
 
 
-def film(log: Log, record: MatchRecord, spans: Sequence[Span], path: Path, progress: Progress | None = None) -> None:
+def film(
+    log: Log,
+    record: MatchRecord,
+    spans: Sequence[Span],
+    path: Path,
+    progress: Progress | None = None,
+    *,
+    commentary: bool = False,
+) -> None:
     footage = clips(log)
     end = max([*(clip.start + clip.seconds for clip in footage), *(s.at + _LINGER for _, s in moves(record)[-1:]), 1])
     spans = [span._replace(end=min(span.end, end)) for span in spans]
@@ -66,7 +75,7 @@ def film(log: Log, record: MatchRecord, spans: Sequence[Span], path: Path, progr
             yield now, picture
 
     with closing(reel.frames(footage, spans)) as frames:
-        encode(path, pictures(frames))
+        encode(path, pictures(frames), soundtrack(record, spans) if commentary else None)
 
 
 def _differ(before: Image | None, now: Image) -> bool:

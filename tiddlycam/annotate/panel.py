@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
 
-from tiddlycam.annotate.lettering import BLACK, GREY, INKS, WHITE, fitted, font
+from tiddlycam.annotate.lettering import BLACK, GREY, INKS, WHITE, fitted, font, write_name
 from tiddlycam.annotate.plain import one_line
 from tiddlycam.announce.words import consequences, describe, turn_text
 from tiddlycam.model.clock import clock_text
@@ -27,6 +27,7 @@ class Board(NamedTuple):
     call: str = "Before the first game."
     turn_text: str = ""
     turn: Colour | None = None
+    colours: tuple[Colour, ...] = tuple(Colour)
     names: tuple[str, ...] = tuple(map(str.title, Colour))
     counts: tuple[int, ...] = (0, 0, 0, 0)
     counted: str = ""
@@ -37,17 +38,18 @@ class Board(NamedTuple):
 def board(record: GameRecord, step: Step, t: float) -> Board:
     game, settings = step.after, record.settings
     in_tiddlies = game.rules is Rules.TOURNAMENT and not game.finished
-    potted = tuple(sum(wink.colour is colour for wink in game.position.potted) for colour in Colour)
+    colours = game.variant.colours
     named = {colour: name for colour, name in settings.lineup.items() if name in settings.names.values()}
     return Board(
-        call=" ".join([describe(step), *consequences(step.shot or step.move, step.before, game)]),
+        call=" ".join(dict.fromkeys([describe(step), *consequences(step.shot or step.move, step.before, game)])),
         turn_text=turn_text(game, step.shot),
         turn=game.turn,
-        names=tuple(one_line(named.get(colour, colour.title())) for colour in Colour),
-        counts=tuple(game.tiddlies.values()) if in_tiddlies else potted,
+        colours=colours,
+        names=tuple(one_line(named.get(colour, colour.title())) for colour in colours),
+        counts=tuple(game.tiddlies[colour] if in_tiddlies else game.position.in_pot(colour) for colour in colours),
         counted="tiddlies" if in_tiddlies else "potted",
         clock=_clock(record, step, t),
-        game=f"Game {record.number}",
+        game=f"Game {record.ordinal}",
     )
 
 
@@ -74,14 +76,13 @@ def panel(shown: Board, width: int) -> Image:
     draw.text((_CLOCK_WIDTH, 32), call, WHITE, font(size, bold=True), anchor="lm")
     after = _CLOCK_WIDTH + font(size, bold=True).getlength(f"{call}  ")
     draw.text((after, 32), shown.turn_text, INKS[shown.turn] if shown.turn else WHITE, font(size), anchor="lm")
-    each = (room + 8) // len(Colour)
-    for index, colour in enumerate(Colour):
+    each = (room + 8) // len(shown.colours)
+    for index, colour in enumerate(shown.colours):
         left, right = _CLOCK_WIDTH + index * each, _CLOCK_WIDTH + (index + 1) * each - 8
         playing = colour is shown.turn
         ink, ground = (BLACK, INKS[colour]) if playing else (WHITE, None)
         draw.rounded_rectangle((left, 60, right, 114), 8, ground, INKS[colour], 2)
-        name = fitted(shown.names[index], font(20), each - 76)
-        draw.text((left + 12, 79), name, ink, font(20), anchor="lm")
+        write_name(draw, shown.names[index], (left + 12, 86), ink, 20, each - 76)
         draw.text((left + 12, 101), f"{colour} {shown.counted}", BLACK if playing else GREY, font(13), anchor="lm")
         draw.text((right - 12, 87), str(shown.counts[index]), ink, font(32, bold=True), anchor="rm")
     return np.asarray(picture)

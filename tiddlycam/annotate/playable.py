@@ -49,7 +49,7 @@ def playable(log: Log, *, make: bool = True) -> Path | None:
     found = clips(log)
     if not found:
         return None
-    coded = [each for clip in found if (each := _coded(clip.path))]
+    coded = [each for clip in found if (each := _coded(clip))]
     nimble = len(coded) == len(found) and all(each.nimble for each in coded)
     original = found[0].path if len(found) == len(coded) == 1 and coded[0].as_it_is and found[0].start < _NEAR else None
     if original and nimble:
@@ -81,11 +81,13 @@ def _make(copy: Path, found: list[Clip], *, joinable: bool) -> None:
             encode(draft, _previews(found))
 
 
-def _coded(path: Path) -> _Coded | None:
+def _coded(clip: Clip) -> _Coded | None:
     try:
-        with Recording([path]) as recording:  # which also refuses playlists, and whatever else is not a video
+        with Recording([clip.path]) as recording:  # which also refuses playlists, and whatever else is not a video
+            if not reel.keeps_its_times(recording, clip):
+                return None
             turned = bool(recording.turns)
-        with av.open(f"file:{path}", metadata_errors="ignore") as container:
+        with av.open(f"file:{clip.path}", metadata_errors="ignore") as container:
             stream: Any = container.streams.video[0]
             codec, form = stream.codec_context, container.format.name
             decodable = codec.name == "h264" and codec.pix_fmt in ("yuv420p", "yuvj420p")

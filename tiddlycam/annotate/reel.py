@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from tiddlycam.annotate.edit import Span
 from tiddlycam.annotate.encoder import MOST_RATE
 from tiddlycam.capture.recording import Recording
+from tiddlycam.capture.timeline import LONGEST_GAP
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Frame
 from tiddlycam.record.footage import Clip
@@ -27,14 +28,19 @@ def frames(clips: Sequence[Clip], spans: Sequence[Span]) -> Generator[tuple[floa
                     yield t, frame
 
 
+def keeps_its_times(recording: Recording, clip: Clip) -> bool:
+    """False if the file is so much longer than what was scored that a jump in its timestamps may have been left out."""
+    return (recording.duration or 0.0) < clip.seconds + LONGEST_GAP
+
+
 def _within(recording: Recording, clip: Clip, spans: Sequence[Span]) -> Iterator[tuple[float, Frame]]:
     reading: Iterator[Frame] | None = None
-    t = clip.start
+    t, seekable = clip.start, keeps_its_times(recording, clip)
     for span in spans:
         if span.end <= clip.start or span.start > clip.start + clip.seconds:
             continue
-        if reading is None or span.start - t > _WORTH_SEEKING:
-            reading = recording.frames(max(span.start - clip.start, 0.0))
+        if reading is None or (seekable and span.start - t > _WORTH_SEEKING):
+            reading = recording.frames(max(span.start - clip.start, 0.0) if seekable else 0.0)
         for frame in reading:
             t = clip.start + frame.t
             if t >= span.end:

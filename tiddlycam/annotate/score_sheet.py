@@ -11,7 +11,7 @@ from tiddlycam.announce.words import describe, result_text
 from tiddlycam.model.entries import Kind
 from tiddlycam.record.cards import GameCard, game_card, match_card
 from tiddlycam.record.fold import GameRecord, MatchRecord
-from tiddlycam.rules import Colour, Match, Rules, Side
+from tiddlycam.rules import Match, Rules
 from tiddlycam.rules.scoring import points_text
 
 _STYLE = """
@@ -70,25 +70,28 @@ def _game(record: GameRecord) -> str:
     card, result = game_card(record), record.game.result
     verdict = result_text(result) if result else "Not finished."
     doubts = [question.entry.body.text for question in record.questions if question.open]
+    signatures = "".join(f"<p>Agreed for {_text(' & '.join(side))}</p>" for side in card.sides)
     return (
-        f"<section>\n<h2>Game {record.number}{', family rules' if card.rules is Rules.FAMILY else ''}</h2>\n"
-        f'<p class="result">{_text(verdict)}{" Provisional." if result and doubts else ""}</p>\n'
+        f"<section>\n<h2>Game {record.ordinal}{', family rules' if card.rules is Rules.FAMILY else ''}</h2>\n"
+        f'<p class="result">{_text(verdict)}{" Provisional." if result and record.provisional else ""}</p>\n'
         f"{_colours(record, card)}{_players(card)}{_moves(record)}"
         + "".join(f'<p class="small">Not answered: {_text(doubt)}</p>\n' for doubt in doubts)
         + "".join(f'<p class="small">{_text(note.text)}</p>\n' for note in record.notes)
-        + f'<div class="signed">{"".join(f"<p>Agreed for {_text(card.team(side))}</p>" for side in Side)}</div>\n'
+        + f'<div class="signed">{signatures}</div>\n'
         "</section>\n"
     )
 
 
 def _colours(record: GameRecord, card: GameCard) -> str:
-    position = record.game.position
-    rows: list[list[object]] = [["Player", *card.lineup.values()]] if card.named else []
+    position, colours = record.game.position, sorted(record.game.variant.colours)
+    rows: list[list[object]] = [["Player", *(card.lineup[colour] for colour in colours)]] if card.named else []
     for name, winks in (("Potted", position.potted), ("Squopped", position.squopped)):
-        rows.append([name, *(sum(wink.colour is colour for wink in winks) for colour in Colour)])
+        rows.append([name, *(sum(wink.colour is colour for wink in winks) for colour in colours)])
+    if card.rules is Rules.FAMILY:
+        rows.append(["Needed in the pot", *map(record.game.to_pot, colours)])
     if card.rules is Rules.TOURNAMENT and not record.game.finished:
         rows.append(["Tiddlies", *card.tiddlies.values()])
-    return _table(["", *(colour.title() for colour in Colour)], rows)
+    return _table(["", *(colour.title() for colour in colours)], rows)
 
 
 def _players(card: GameCard) -> str:

@@ -12,7 +12,6 @@ from tiddlycam.annotate.plain import one_line
 from tiddlycam.announce.words import commentary
 from tiddlycam.record.cards import game_card
 from tiddlycam.record.fold import GameRecord, MatchRecord, Step
-from tiddlycam.rules import Side
 
 _LONGEST = 6.0  # seconds on the screen
 _SHORTEST = 0.6  # a line with less time than this is shown with the next
@@ -52,11 +51,14 @@ def _cues(record: MatchRecord, spans: Sequence[Span]) -> Iterator[_Cue]:
                 lines = []
 
 
+def introduction(game: GameRecord, versus: str = "v") -> str:
+    """Who is playing, if they have said."""
+    sides = f" {versus} ".join(map(" & ".join, game_card(game).sides))
+    return one_line(f"Game {game.ordinal}: {sides}.") if game.settings.names else ""
+
+
 def _line(game: GameRecord, step: Step) -> str:
-    if step is not game.steps[0] or not game.settings.names:
-        return commentary(game, step)
-    card = game_card(game)
-    return one_line(f"Game {game.number}: {' v '.join(card.team(side) for side in Side)}. {commentary(game, step)}")
+    return f"{introduction(game) if step is game.steps[0] else ''} {commentary(game, step)}".lstrip()
 
 
 def _times(cue: _Cue, point: str) -> str:

@@ -50,7 +50,7 @@ class Recording:
         if not self._paths:
             raise Refusal("No recording was given.")
         self.lengths: list[float | None] = []
-        sizes = set()
+        sizes: set[frozenset[int]] = set()
         for path in self._paths:
             with _open(path) as container:
                 stream = _main_stream(container, path)
@@ -197,7 +197,7 @@ def _made(container: Any, path: Path) -> datetime:
             if _EARLIEST_YEAR <= made.year <= datetime.now().year + 1:
                 return made if made.utcoffset() else made.astimezone()
     with suppress(ValueError, OverflowError, OSError):
-        if _EARLIEST_YEAR <= (saved := datetime.fromtimestamp(path.stat().st_mtime)).year:
+        if (saved := datetime.fromtimestamp(path.stat().st_mtime)).year >= _EARLIEST_YEAR:
             return min(saved, datetime.now()).astimezone()
     return datetime.now().astimezone()
 

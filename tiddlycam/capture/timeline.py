@@ -75,7 +75,7 @@ class Timeline:
                 yield t, frame
 
     def _stamp(self, frame: Decoded) -> float | None:
-        ticks = frame and (frame.dts if self._in_order_only else frame.pts)
+        ticks = None if frame is None else frame.dts if self._in_order_only else frame.pts
         return None if ticks is None else ticks * self._tick - (self._origin or 0.0)
 
     def _is_suspect(self, frame: av.VideoFrame) -> bool:

@@ -25,6 +25,7 @@ def export(
     no_waiting: Annotated[bool, typer.Option("--no-waiting", help="Cut out the time between shots.")] = False,
     no_video: Annotated[bool, typer.Option("--no-video", help="Leave the video out of a match file.")] = False,
     day: Annotated[bool, typer.Option("--day", help="CSV of every game played on the day of the match.")] = False,
+    commentary: Annotated[bool, typer.Option("--commentary", help="Give the video a spoken commentary.")] = False,
 ) -> None:
     """Share a saved match."""
     from rich.console import Console
@@ -48,6 +49,7 @@ def export(
                     waiting=not no_waiting,
                     slot=slot,
                     video=not no_video,
+                    commentary=commentary,
                     progress=lambda share: bar.update(task, completed=share),
                 )
     print(f"Wrote {output}")
@@ -72,7 +74,7 @@ def _slot(record: "MatchRecord", shot: str) -> int:
     if not found:
         raise Refusal(f"{shot!r} is not a shot; give its number, such as 14, or 2:14 for one in the second game.")
     game = int(found[1] or 1)
-    shots = [step for each in record.games if each.number == game for step in each.steps if step.shot]
+    shots = [step for each in record.games if each.ordinal == game for step in each.shots]
     if not 1 <= int(found[2]) <= len(shots):
         raise Refusal(f"There is no shot {found[2]}: game {game} has {len(shots) or 'none'}.")
     return shots[int(found[2]) - 1].slot

@@ -14,12 +14,20 @@ def replay(
     transcript: Annotated[Path, typer.Argument(help="A .winks file, of one game or several.")],
     rules: RulesOption = None,
     as_json: Json = False,
+    save: Annotated[bool, typer.Option("--save", help="Also keep the games as a match, to see in review.")] = False,
 ) -> None:
     """Run a transcript through the rules."""
     from tiddlycam.record import transcript_file
     from tiddlycam.record.report import transcript_report
 
     games = transcript_file.load(transcript, rules or Rules.TOURNAMENT)
+    if save:
+        from tiddlycam.record import transcript_match
+        from tiddlycam.record.library import Library
+
+        typer.echo(
+            f"Saved as match {transcript_match.add(Library(), games)}; see it with `tiddlycam review`.", err=True
+        )
     if as_json:
         print(json.dumps(transcript_report(games), ensure_ascii=False))
         return

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.drafts import cause
 from tiddlycam.record.library import Library
+from tiddlycam.record.part_scored import is_being_scored
 
 IN_PLAY = "in-play"  # an empty file in the match's folder, which outlives a crash
 _LOCK = "live.lock"
@@ -39,8 +40,9 @@ def sole_table(library: Library, patience: float = 5.0) -> Iterator[None]:
 
 
 def is_being_played(library: Library, match: str) -> bool:
+    """At a table, or from a recording: either way its referee is the only writer."""
     if not (library.folder(match) / IN_PLAY).exists():
-        return False
+        return is_being_scored(library.folder(match))
     try:
         with FileLock(library.root / _LOCK).acquire(_GLANCE):
             return False

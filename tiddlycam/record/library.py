@@ -17,8 +17,10 @@ import platformdirs
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.drafts import DISK_FULL, cause
 from tiddlycam.record.log import FILE, Log
+from tiddlycam.record.part_scored import is_being_scored, note_if_stopped
 from tiddlycam.record.recovery import open_or_recover
 
+IMPORTED = "imported"  # an empty file in the folder of a match that was played somewhere else
 _ID = re.compile(r"[0-9]{6,}-[0-9a-f]{6}")
 _ABANDONED = 24 * 3600  # seconds
 
@@ -39,6 +41,10 @@ class Library:
         """Oldest first."""
         return [name for name in self._names() if os.path.isfile(f"{self.matches}/{name}/{FILE}")]  # noqa: PTH113
 
+    def tagged(self, tag: str) -> list[str]:
+        """The second half of an id stays with a match when it goes to another home."""
+        return [match for match in self.ids() if match.endswith(f"-{tag}")]
+
     def find(self, name: str) -> str:
         """The id of the match that has this id or this number."""
         found = [each for each in self.ids() if name == each or name.lstrip("#").zfill(6) == each.partition("-")[0]]
@@ -55,15 +61,17 @@ class Library:
         """It is made out of sight, because whoever opened a log that was half made would take it for damaged."""
         return Log.open(self.matches / self.adopt(lambda folder: Log.create(folder, began).close()))
 
-    def adopt(self, fill: Callable[[Path], None]) -> str:
+    def adopt(self, fill: Callable[[Path], None], tag: str | None = None, *, imported: bool = False) -> str:
         """Adds the match that `fill` writes into an empty folder. If it fails, nothing is left."""
         arriving = self.matches / f".arriving-{secrets.token_hex(4)}"
         try:
             self._sweep()
             arriving.mkdir(parents=True)
             fill(arriving)
+            if imported:
+                (arriving / IMPORTED).touch()
             number = max((int(name.partition("-")[0]) for name in self._names()), default=0) + 1
-            return arriving.rename(self.matches / f"{number:06}-{secrets.token_hex(3)}").name
+            return arriving.rename(self.matches / f"{number:06}-{tag or secrets.token_hex(3)}").name
         except OSError as fault:
             cure = "Free some space" if fault.errno in DISK_FULL else "Set TIDDLYCAM_HOME to one that can be written"
             raise Refusal(f"Cannot save a match in the folder {self.root}: {cause(fault)}. {cure}.") from fault
@@ -72,11 +80,15 @@ class Library:
 
     def open(self, match: str) -> Log:
         """A damaged log is set aside first, and what can be read of it is recovered."""
-        return open_or_recover(self.folder(match))
+        log = open_or_recover(self.folder(match))
+        note_if_stopped(log)
+        return log
 
     def delete(self, match: str) -> None:
         """With the video in its folder. A recording that was scored from somewhere else is left where it is."""
         folder = self.folder(match)
+        if is_being_scored(folder):
+            raise Refusal(f"Match {match} is being scored. Cancel that first, or wait for it to finish.")
         try:
             leaving = folder.rename(self.matches / f".leaving-{match}")
             if leaving.is_symlink():

@@ -6,6 +6,7 @@ It holds entries as JSON, not the database: a stranger's SQLite file is never op
 from __future__ import annotations
 
 import re
+import secrets
 import shutil
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,25 +17,29 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from tiddlycam.model.entries import Body, Calibrated, Entry, Filmed, Kind, Observed, Played
+from tiddlycam.model.entries import Body, Calibrated, Dated, Entry, Filmed, Kind, Observed, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.model.table import Table
 from tiddlycam.record.archive import Format, Unpacking, packing, unpacking
 from tiddlycam.record.catalogue import catalogue
+from tiddlycam.record.drafts import drafted
 from tiddlycam.record.entry_text import copy_entries, read_entry, write_entry
-from tiddlycam.record.footage import VIDEO, clips, recording
+from tiddlycam.record.footage import VIDEO, Clip, clips, recording
+from tiddlycam.record.in_play import is_being_played
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import Log
+from tiddlycam.record.merging import merge, shared_opening
 from tiddlycam.record.video import RESERVE_BYTES, segments
 
 SUFFIX = ".tiddlycam"
 MOST_BYTES = 64 * 10**9
 MOST_ENTRIES = 200_000
-FORMAT = Format("match file", 1, MOST_BYTES)
+FORMAT = Format("match file", 2, MOST_BYTES)
 _ENTRIES = "entries.jsonl"
 _MOST_ENTRY_BYTES = 250 * 10**6
 _MOST_PICTURE_BYTES = 20 * 10**6
+_SAME_CLIP = 0.05  # seconds
 _RECORDING = re.compile(r"recordings/[0-9]{1,9}(\.[a-z0-9]{1,5})?")
 
 
@@ -49,6 +54,7 @@ class _About:
     began: Annotated[AwareDatetime, Field(gt=datetime(1969, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]
     entries: int
     pictures: list[_Picture]
+    tag: Annotated[str, Field(pattern="^[0-9a-f]{6}$")] | None = None  # the second half of its id; not in version 1
 
 
 def save(log: Log, path: Path, *, video: bool = True) -> None:
@@ -63,7 +69,8 @@ def save(log: Log, path: Path, *, video: bool = True) -> None:
     entries = [replace(e, body=replace(e.body, path=names[e.seq])) if e.seq in names else e for e in entries]
     pictures = [picture for e in entries if isinstance(e.body, Observed | Played) for picture in log.pictures(e.seq)]
     about = {
-        "began": log.began.isoformat(),
+        "began": log.created.isoformat(),
+        "tag": log.id.partition("-")[2] if log.home else None,
         "entries": len(entries),
         "pictures": [{"observation": picture.observation, "box": picture.box} for picture in pictures],
     }
@@ -78,7 +85,7 @@ def save(log: Log, path: Path, *, video: bool = True) -> None:
 
 
 def load(library: Library, path: Path) -> str:
-    """Adds the match to the library and gives its id. One that is there already is not added, to count twice."""
+    """Adds the match to the library and gives its id. One that is there already is brought up to date."""
     with unpacking(path, FORMAT) as (packed, document):
         try:
             about = TypeAdapter(_About).validate_python(document)
@@ -88,10 +95,11 @@ def load(library: Library, path: Path) -> str:
         seen = {entry.seq for entry in entries if isinstance(entry.body, Observed | Played)}
         if not all(each.observation in seen and all(0 <= n < 10**5 for n in each.box) for each in about.pictures):
             raise packed.damaged("a picture belongs nowhere")
-        videos = {e.body.path for e in entries if isinstance(e.body, Filmed)}.intersection(packed.sizes)
-        if twin := _twin(library, about, entries, with_video=bool(videos)):
+        if twin := _twin(library, about, entries):
+            with library.open(twin) as log:
+                _update(packed, about, entries, log, in_play=is_being_played(library, twin))
             return twin
-        return library.adopt(lambda folder: _unpack(packed, about, entries, videos, folder))
+        return library.adopt(lambda folder: _unpack(packed, about, entries, folder), about.tag, imported=True)
 
 
 def _video_name(seq: int, path: str) -> str:
@@ -129,29 +137,75 @@ def _drawable(table: Table) -> bool:
         return all(1 <= size < 10**5 for size in sizes) and bool(0.01 < lens.px_per_mm() < 1000)
 
 
-def _twin(library: Library, about: _About, entries: list[Entry[Body]], *, with_video: bool) -> str | None:
-    def play(entries: list[Entry[Body]]) -> list[Entry[Body]]:
-        return [entry for entry in entries if not isinstance(entry.body, Filmed)]
-
-    for card in catalogue(library):
-        if card.began == about.began:
-            with library.open(card.id) as log:
-                if play(log.entries()) == play(entries) and (clips(log) or not with_video):
-                    return card.id
+def _twin(library: Library, about: _About, entries: list[Entry[Body]]) -> str | None:
+    """Our copy of the match. Two tables may begin alike in the same second, so the date alone never settles it."""
+    dates = {about.began, *(entry.body.began for entry in entries if isinstance(entry.body, Dated))}
+    tagged = library.tagged(about.tag) if about.tag else []
+    for match in [*tagged, *(card.id for card in catalogue(library) if card.began in dates)]:
+        with library.open(match) as log:
+            if log.created != about.began:
+                continue
+            shared = {type(entry.body) for entry in shared_opening(log.entries(), entries)}
+        if match in tagged or Observed in shared or (Played in shared and not about.tag):
+            return match
     return None
 
 
-def _unpack(packed: Unpacking, about: _About, entries: list[Entry[Body]], videos: set[str], folder: Path) -> None:
-    if sum(packed.sizes.values()) + RESERVE_BYTES * bool(videos) > shutil.disk_usage(folder).free:
-        raise Refusal("The disk is too full for this match; free some space, or ask for it without its video.")
+def _unpack(packed: Unpacking, about: _About, entries: list[Entry[Body]], folder: Path) -> None:
+    videos = {entry.body.path for entry in entries if isinstance(entry.body, Filmed)}.intersection(packed.sizes)
+    _check_room(packed, folder, with_video=bool(videos))
     for name in videos:
-        (folder / name).parent.mkdir(exist_ok=True)
-        with (folder / name).open("wb") as file:
-            file.writelines(packed.blocks(name))
+        _unpack_video(packed, name, folder / name)
     with Log.create(folder, about.began) as log, log.together():
         copy_entries(entries, log)
-        for number, picture in enumerate(about.pictures, 1):
+        _unpack_pictures(packed, about, log, {entry.seq: entry.seq for entry in entries})
+
+
+def _update(packed: Unpacking, about: _About, entries: list[Entry[Body]], log: Log, *, in_play: bool) -> None:
+    """Whatever was said at either end is kept, and so is video that only one end has."""
+
+    def append(entry: Entry[Body]) -> Entry[Body]:
+        if in_play:
+            raise Refusal("This match is in play here, so it cannot take changes from a file until it is over.")
+        return log.copy(entry)
+
+    watchable = clips(log)
+    videos = [
+        entry.body
+        for entry in entries
+        if isinstance(entry.body, Filmed) and entry.body.path in packed.sizes and not _has(watchable, entry.body)
+    ]
+    for filmed in () if in_play else videos:  # before the log is locked, since this may take minutes
+        _check_room(packed, log.folder, with_video=True)
+        name = f"recordings/{secrets.randbelow(10**9)}{Path(filmed.path).suffix}"
+        _unpack_video(packed, filmed.path, log.folder / name)
+        log.append(Kind.OBSERVATION, log.latest, replace(filmed, path=name))
+    with log.together():
+        _unpack_pictures(packed, about, log, merge(log.entries(), entries, append))
+
+
+def _has(watchable: list[Clip], filmed: Filmed) -> bool:
+    return any(
+        abs(clip.start - filmed.start) < _SAME_CLIP and clip.seconds > filmed.seconds - _SAME_CLIP for clip in watchable
+    )
+
+
+def _check_room(packed: Unpacking, folder: Path, *, with_video: bool) -> None:
+    if sum(packed.sizes.values()) + RESERVE_BYTES * with_video > shutil.disk_usage(folder).free:
+        raise Refusal("The disk is too full for this match; free some space, or ask for it without its video.")
+
+
+def _unpack_video(packed: Unpacking, name: str, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with drafted(path) as draft, draft.open("wb") as file:
+        file.writelines(packed.blocks(name))
+
+
+def _unpack_pictures(packed: Unpacking, about: _About, log: Log, seqs: dict[int, int]) -> None:
+    """Those of the file's entries that `seqs` gives a number here."""
+    for number, picture in enumerate(about.pictures, 1):
+        if picture.observation in seqs:
             jpegs = [packed.read(f"pictures/{number}-{when}.jpg", _MOST_PICTURE_BYTES) for when in ("before", "after")]
             if not all(jpeg.startswith(b"\xff\xd8") for jpeg in jpegs):
                 raise packed.damaged(f"picture {number} is not a JPEG")
-            log.add_picture(picture.observation, picture.box, *jpegs)
+            log.add_picture(seqs[picture.observation], picture.box, *jpegs)

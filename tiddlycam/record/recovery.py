@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import shutil
 import sqlite3
@@ -14,7 +15,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tiddlycam.model.entries import Body, Calibrated, Entry, Filmed, Kind, Noted, Played
+from tiddlycam.model.entries import BODIES, Body, Calibrated, Entry, Filmed, Kind, Noted, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Box
 from tiddlycam.record import salvage
@@ -25,6 +26,7 @@ from tiddlycam.record.log import FILE, Damaged, Log, Picture, address
 
 _sound: dict[Path, tuple[int, int]] = {}  # the size and time at which each log last passed
 _lock = threading.Lock()
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)  # the last is for a misspelt schema
 
 
 @dataclass
@@ -61,14 +63,18 @@ def _open_checked(folder: Path) -> Log:
 
 def _check(log: Log) -> None:
     """SQLite sees broken pages, but not zeros inside a row, so the text is checked too."""
-    _ = log.began, log.entries(*FOLDED, Calibrated, Filmed)  # reading these raises Damaged
     with closing(sqlite3.connect(address((log.folder / FILE).absolute(), "ro"), uri=True, timeout=10)) as copy:
         try:
             sound = copy.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
-            if sound and not copy.execute("SELECT 1 FROM entries WHERE NOT json_valid(body)").fetchone():
+            known = ", ".join("?" * len(BODIES))
+            unreadable = f"SELECT 1 FROM entries WHERE NOT json_valid(body) OR type NOT IN ({known})"
+            if sound and not copy.execute(unreadable, list(BODIES)).fetchone():
+                _ = log.began, log.entries(*FOLDED, Calibrated, Filmed)  # reading these raises Damaged
                 return
+        except UnicodeDecodeError:
+            pass  # SQLite's own message quotes the damage
         except sqlite3.DatabaseError as fault:
-            if getattr(fault, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF != sqlite3.SQLITE_CORRUPT:
+            if getattr(fault, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
                 raise Refusal(f"Cannot use {log.folder / FILE}: {fault}.") from fault
     raise Damaged(f"Match {log.id} is damaged.")
 
@@ -112,9 +118,15 @@ def _keep(remains: _Remains, rowid: int, columns: list[Any]) -> None:
         case [str(began)]:
             remains.began = datetime.fromisoformat(began)
         case [None, str(kind), t, str(name), supersedes, str(cites), str(body)]:
-            head = {"type": name, "seq": rowid, "kind": kind, "t": t, "supersedes": supersedes}
+            head = {"seq": rowid, "t": t, "supersedes": supersedes}
+            head |= {"type": _respelt(name, list(BODIES)), "kind": _respelt(kind, list(Kind))}
             remains.entries[rowid] = read_entry(
                 json.dumps(head | {"cites": json.loads(cites), "body": json.loads(body)})
             )
         case [None, int(observation), str(box), bytes(before), bytes(after)] if after.endswith(b"\xff\xd9"):
             remains.pictures[rowid] = Picture(rowid, observation, Box(*json.loads(box)), before, after)
+
+
+def _respelt(word: str, known: list[str]) -> str:
+    """One of a few words survives a wrong letter."""
+    return word if word in known else next(iter(difflib.get_close_matches(word[:20], known, 1)), word)

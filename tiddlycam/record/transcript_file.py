@@ -8,6 +8,7 @@ from pathlib import Path
 from tiddlycam.model.errors import Refusal
 from tiddlycam.rules import IllegalMove, MalformedLine, Rules, Transcript, read_transcripts
 
+SUFFIXES = (".winks", ".txt")  # Notepad adds the second
 MOST_BYTES = 1_000_000  # some 500 games
 _NOT_PLAIN = {b"{\\rtf": "a rich-text file", b"PK\x03\x04": "a word processor's or ZIP file", b"%PDF": "a PDF"}
 
@@ -23,7 +24,7 @@ def load(path: Path, rules: Rules = Rules.TOURNAMENT) -> list[Transcript]:
             raise Refusal(f"{path} is {kind}; save the transcript as plain text.")
     if len(data) > MOST_BYTES:
         raise Refusal(f"{path} is over the limit of {MOST_BYTES // 10**6} MB for a transcript.")
-    text = _decoded(data).rstrip("\0\x1a")  # a crash's padding, or the end-of-file mark of `copy`
+    text = decoded(data).rstrip("\0\x1a")  # a crash's padding, or the end-of-file mark of `copy`
     if "\0" in text:
         raise Refusal(f"{path} is not text, so it is not a transcript.")
     try:
@@ -35,7 +36,7 @@ def load(path: Path, rules: Rules = Rules.TOURNAMENT) -> list[Transcript]:
     return transcripts
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return data.decode("utf-32", "replace")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -14,6 +14,7 @@ from fastapi import HTTPException
 
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.drafts import cause
+from tiddlycam.web.kept_upload import KeptUpload
 from tiddlycam.web.scratch import Scratch
 
 MOST_WAITING = 8
@@ -27,6 +28,8 @@ class Job:
     title: str
     work: Callable[[Progress], str | None]  # it returns the id of the match that it added, if it added one
     scratch: Scratch | None = None  # kept until the job is forgotten
+    upload: KeptUpload | None = None  # kept only if the job is cut short by something other than the upload itself
+    source: str | None = None  # the id of the match that is exported
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     state: Literal["waiting", "working", "done", "failed"] = "waiting"
     share: float = 0.0
@@ -71,12 +74,19 @@ class Jobs:
     def _work(self) -> None:
         while True:
             job = self._queue.get()
-            self._run(job)
+            settled = self._run(job)
+            if job.upload and (settled or job.id not in self._jobs):
+                job.upload.clear()
+            elif job.upload:
+                job.upload.release()
+            job.state = "failed" if job.error else "done"
             job.over.set()
-            if job.scratch and (job.error or job.match or job.id not in self._jobs):
+            if job.scratch and (job.error or job.id not in self._jobs):
                 job.scratch.clear()
 
-    def _run(self, job: Job) -> None:
+    def _run(self, job: Job) -> bool:
+        """Whether trying again would end the same way."""
+
         def progress(share: float) -> None:
             if job.id not in self._jobs:
                 raise Refusal("It was cancelled.")
@@ -89,8 +99,11 @@ class Jobs:
             job.error = str(refusal)
         except OSError as fault:
             job.error = f"That could not be saved: {cause(fault)}."
+            return False
         except Exception:
             # The worker must outlive a bug in one job.
-            logging.getLogger(__name__).exception("A job failed")
+            if threading.main_thread().is_alive():  # or else the program is stopping, and has taken the job's threads
+                logging.getLogger(__name__).exception("A job failed")
             job.error = "TiddlyCam went wrong here. The details are in its output."
-        job.state = "failed" if job.error else "done"
+            return False
+        return True

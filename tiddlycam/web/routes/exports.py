@@ -31,6 +31,7 @@ class _Order:
     form: Literal["mp4", "tiddlycam"]
     waiting: bool = True
     move: int | None = None
+    commentary: bool = False
 
 
 @router.get("/matches/{match}/exports/{form}")
@@ -55,9 +56,10 @@ def order(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends(j
 
     def work(progress: Progress) -> None:
         with site.library.open(match) as log:
-            export(log, scratch.path / name, waiting=wanted.waiting, slot=wanted.move, progress=progress)
+            path, spoken = scratch.path / name, wanted.commentary
+            export(log, path, waiting=wanted.waiting, slot=wanted.move, commentary=spoken, progress=progress)
 
-    return job_view(site.jobs.add(Job(name, work, scratch)))
+    return job_view(site.jobs.add(Job(name, work, scratch, source=match)))
 
 
 @router.get("/days/{day}.csv")

@@ -7,7 +7,10 @@ from fastapi.responses import FileResponse, Response
 
 from tiddlycam.record.report import Json
 from tiddlycam.web.jobs import Job
+from tiddlycam.web.kept_upload import stopped_uploads
 from tiddlycam.web.site import TheSite
+
+_STOPPED = "TiddlyCam stopped before it had finished with this. The upload has been kept."
 
 router = APIRouter(prefix="/api/jobs")
 
@@ -22,17 +25,27 @@ def job_view(job: Job) -> Json:
         "error": job.error,
         "match": job.match,
         "file": f"/api/jobs/{job.id}/file" if has_file else None,
+        "source": job.source,
+        "again": None,
     }
 
 
 @router.get("")
 def jobs(site: TheSite) -> Json:
-    return {"jobs": [job_view(job) for job in site.jobs.all()]}
+    views = {job.id: job_view(job) for job in site.jobs.all()}
+    for upload in stopped_uploads(site.library.root):
+        name = upload.folder.name
+        stopped = Job(upload.names[0], lambda _: None, id=name, state="failed", error=_STOPPED)
+        views[name] = views.get(name, job_view(stopped)) | {"again": f"/api/jobs/{name}/again"}
+    return {"jobs": list(views.values())}
 
 
 @router.delete("/{job}", status_code=204)
 def cancel(site: TheSite, job: str) -> None:
     site.jobs.forget(job)
+    for upload in stopped_uploads(site.library.root):
+        if upload.folder.name == job:
+            upload.clear()
 
 
 @router.get("/{job}/file")

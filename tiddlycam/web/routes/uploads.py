@@ -1,7 +1,8 @@
-"""Takes in a recording to score, or a match file."""
+"""Takes in a recording to score, a match file or a transcript."""
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from collections.abc import AsyncIterator
@@ -15,11 +16,12 @@ from starlette.requests import ClientDisconnect
 
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.settings import Settings
-from tiddlycam.record import match_file
+from tiddlycam.record import match_file, transcript_file, transcript_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.report import Json
 from tiddlycam.web.bodies import json_object, read
 from tiddlycam.web.jobs import Job, Progress
+from tiddlycam.web.kept_upload import KeptUpload, part_name, stopped_uploads
 from tiddlycam.web.routes.jobs import job_view
 from tiddlycam.web.scratch import Scratch
 from tiddlycam.web.site import Site, TheSite
@@ -45,29 +47,47 @@ async def upload(
     name: Annotated[list[str], Query(max_length=MOST_PARTS)],
     size: Annotated[list[int], Query(max_length=MOST_PARTS)],
     settings: str = "{}",
+    modified: Annotated[int, Query(ge=0, lt=2**32)] = 0,
 ) -> Json:
-    """The body is the files end to end, since a camera may cut one recording into several."""
-    chosen = read(Settings, json_object(settings))
+    """The body is the files end to end, since a camera may cut one recording into several.
+
+    `modified` is the first file's date in Unix seconds, for a recording that does not say when it was made.
+    """
+    chosen = read(Settings, json_object(settings)).checked()
     _check(site, name, size)
     names = [re.split(r"[/\\]", each)[-1][:_LONGEST_NAME] or "The file" for each in name]
     scratch = await run_in_threadpool(Scratch, site.library.root)
-    paths = [scratch.path / f"part-{number:02}{_suffix(each)}" for number, each in enumerate(names, 1)]
+    paths = [scratch.path / part_name(number, each) for number, each in enumerate(names, 1)]
     try:
         await _receive(request.stream(), list(zip(paths, size, strict=True)))
-    except BaseException:
+        if modified:
+            os.utime(paths[0], (modified, modified))
+        kept = await run_in_threadpool(KeptUpload.keep, site.library.root, scratch.path, names, chosen)
+    finally:
         scratch.clear()
-        raise
+    return _begin(site, kept)
 
+
+@router.post("/jobs/{job}/again", status_code=202)
+def again(site: TheSite, job: str) -> Json:
+    site.jobs.check_room()
+    for kept in stopped_uploads(site.library.root):
+        if kept.folder.name == job and kept.claim():
+            return _begin(site, kept)
+    raise HTTPException(404, "That upload is no longer waiting.")
+
+
+def _begin(site: Site, kept: KeptUpload) -> Json:
     def work(progress: Progress) -> str:
         try:
-            return _take_in(site, paths, chosen, progress)
+            return _take_in(site, kept.paths, kept.settings, progress)
         except Refusal as refusal:
             message = str(refusal)
-            for path, given in zip(paths, names, strict=True):
+            for path, given in zip(kept.paths, kept.names, strict=True):
                 message = message.replace(str(path), path.name).replace(path.name, given)
             raise Refusal(message) from refusal
 
-    return job_view(site.jobs.add(Job(names[0], work, scratch)))
+    return job_view(site.jobs.add(Job(kept.names[0], work, upload=kept, id=kept.folder.name)))
 
 
 def _check(site: Site, names: list[str], sizes: list[int]) -> None:
@@ -80,12 +100,6 @@ def _check(site: Site, names: list[str], sizes: list[int]) -> None:
     if sum(sizes) > room_for_upload(site.library):
         raise HTTPException(413, "The disk is too full for this upload; delete some matches.")
     site.jobs.check_room()
-
-
-def _suffix(name: str) -> str:
-    """All that is kept of the sender's name for the file."""
-    found = re.search(r"\.[a-z0-9]{1,5}$", name.lower(), re.ASCII)
-    return found[0] if found else ""
 
 
 async def _receive(chunks: AsyncIterator[bytes], parts: list[tuple[Path, int]]) -> None:
@@ -113,8 +127,11 @@ async def _next(chunks: AsyncIterator[bytes]) -> bytes:
 def _take_in(site: Site, paths: list[Path], settings: Settings, progress: Progress) -> str:
     with paths[0].open("rb") as file:
         is_match = file.read(2) == b"PK"
-    if is_match and len(paths) > 1:
-        raise Refusal("Open match files one at a time.")
+    is_transcript = paths[0].suffix in transcript_file.SUFFIXES
+    if (is_match or is_transcript) and len(paths) > 1:
+        raise Refusal("Open match files and transcripts one at a time.")
+    if is_transcript:
+        return transcript_match.add(site.library, transcript_file.load(paths[0], settings.rules))
     if is_match:
         return match_file.load(site.library, paths[0])
     if site.scorer is None:

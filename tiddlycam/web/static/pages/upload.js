@@ -1,12 +1,12 @@
-// Sends a recording to be scored, or a match file to be opened.
+// Sends a recording to be scored, or a match file or transcript to be opened.
 
-import { get, upload } from "../parts/api.js";
+import { get, post, remove, upload } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
-import { follow, isOver, jobRow } from "../parts/jobs.js";
+import { follow, jobRow } from "../parts/jobs.js";
 import { askForKey } from "../parts/key.js";
 import { settingsForm } from "../parts/settings-form.js";
-import { button, sheet } from "../parts/sheet.js";
+import { attempt, button, iconButton, sheet } from "../parts/sheet.js";
 
 const USUAL = { rules: "tournament", players: 2, time_limit: null, names: {}, handicaps: {}, games: null };
 
@@ -24,7 +24,7 @@ export function uploader(site, target) {
   function offer(files) {
     if (!site.may_change) return askForKey();
     if (!files.length) return;
-    if (files.every((file) => /\.(tiddlycam|zip)$/i.test(file.name)))
+    if (files.every((file) => /\.(tiddlycam|zip|winks|txt)$/i.test(file.name)))
       return files.forEach((file) => send([file], USUAL));
     files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     const form = settingsForm(USUAL);
@@ -51,6 +51,7 @@ export function uploader(site, target) {
           ["size", file.size],
         ]),
         ["settings", JSON.stringify(settings)],
+        ["modified", Math.min(Math.max(Math.floor(files[0].lastModified / 1000), 0), 2 ** 32 - 1)],
       ]);
       const report = (share) => update({ title: `Sending ${files[0].name}`, share });
       report(0);
@@ -67,15 +68,35 @@ export function uploader(site, target) {
       const job = await follow(await begin(row.update), row.update);
       if (!job) return place.remove();
       const result = job.file ?? `/matches/${job.match}`;
-      fill(place, h("a.button.primary", { href: result }, icon("good"), h("bdi", job.title), "is ready"));
+      const ready = h("a.button.primary", { href: result }, icon("good"), h("bdi", job.title), "is ready");
+      fill(place, h("div.with-button", ready, job.file && dismiss(job, place)));
       if (job.match && progress.childElementCount === 1 && !document.querySelector("dialog[open]"))
         location.assign(result);
     } catch (error) {
-      fill(place, h("p.alert.bad", { role: "alert" }, icon("warning"), error.message));
+      const { job, message } = error;
+      const retry = () => (place.remove(), watch(() => post(job.again)));
+      const words = h("span", job && !message.includes(job.title) && [h("bdi", job.title), ": "], message);
+      fill(
+        place,
+        h("p.alert.bad", { role: "alert" }, icon("warning"), words),
+        h(
+          "div.with-button",
+          job?.again && button("Score it again", site.may_change ? retry : askForKey, { class: "primary" }),
+          button(job?.again ? "Discard the upload" : "Dismiss", () => forget(job, place)),
+        ),
+      );
     }
   }
 
-  get("/api/jobs").then(({ jobs }) => jobs.filter((job) => !isOver(job)).forEach((job) => watch(() => job)));
+  const dismiss = (job, place) => iconButton("close", "Discard", () => forget(job, place));
+
+  function forget(job, place) {
+    if (job && !site.may_change) return askForKey();
+    return attempt(async () => (job && (await remove(`/api/jobs/${job.id}`)), place.remove()));
+  }
+
+  // A match that was added while nobody watched is in the list already. Anything else is shown until it is dismissed.
+  get("/api/jobs").then(({ jobs }) => jobs.filter((job) => !job.match).forEach((job) => watch(() => job)));
   addEventListener("beforeunload", (event) => sending && event.preventDefault());
   target.addEventListener("dragover", (event) => event.preventDefault());
   target.addEventListener("drop", (event) => (event.preventDefault(), offer([...event.dataTransfer.files])));

@@ -16,7 +16,7 @@ export async function follow(job, progress) {
       () => job,
     );
   }
-  if (job?.error) throw new Error(job.error);
+  if (job?.error) throw Object.assign(new Error(job.error), { job });
   return job ?? null;
 }
 

@@ -1,11 +1,11 @@
 // Links, downloads and deleting.
 
-import { address, post, remove } from "../parts/api.js";
+import { address, get, post, remove } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { follow, jobRow } from "../parts/jobs.js";
 import { askForKey } from "../parts/key.js";
-import { button, confirm, sheet } from "../parts/sheet.js";
+import { button, confirm, sheet, tick } from "../parts/sheet.js";
 
 export function share({ view, step }, { mayChange, filmed }) {
   const base = `/api/matches/${view.id}/exports`;
@@ -16,9 +16,11 @@ export function share({ view, step }, { mayChange, filmed }) {
       { href: address(`${base}/${form}`, query), target: form === "html" && "_blank" },
       words(form === "html" ? "print" : "download", label, note),
     );
+  let commentary = false;
   const slow = (order, label, note) => {
     const place = h("div");
-    const offer = button(words("download", label, note), mayChange ? () => make(place, offer, base, order) : askForKey);
+    const begin = () => post(base, order.form === "mp4" ? { ...order, commentary } : order);
+    const offer = button(words("download", label, note), mayChange ? () => make(place, offer, begin) : askForKey);
     return fill(place, offer);
   };
   const here = h("input", {
@@ -37,6 +39,7 @@ export function share({ view, step }, { mayChange, filmed }) {
     title: "Share",
     wide: true,
     body: [
+      earlier(view.id),
       step && [h("h3", "A link to this move"), h("div.with-button", here, copy)],
       group(
         "The whole match, to open in another TiddlyCam",
@@ -51,6 +54,7 @@ export function share({ view, step }, { mayChange, filmed }) {
           step?.kind === "shot" && slow({ form: "mp4", move: step.slot }, `Shot ${step.number} only`, "MP4"),
           link("srt", "Subtitles", "SRT, for the whole recording"),
         ),
+      filmed && tick("Give the video a spoken commentary", commentary, (ticked) => (commentary = ticked)),
       group(
         "Scores",
         link("html", "Score sheet", "To print"),
@@ -82,11 +86,21 @@ export function deleteMatch(id) {
   );
 }
 
-async function make(place, offer, base, order) {
+/** Exports of this match that were begun before the sheet was last closed. */
+function earlier(match) {
+  const list = h("div.menu.downloads");
+  get("/api/jobs").then(({ jobs }) => {
+    for (const job of jobs.filter((each) => each.source === match))
+      make(list.appendChild(h("div")), null, () => job, { download: false });
+  });
+  return list;
+}
+
+async function make(place, offer, begin, { download = true } = {}) {
   const row = jobRow();
   fill(place, row.element);
   try {
-    const job = await follow(await post(base, order), row.update);
+    const job = await follow(await begin(), row.update);
     if (!job) return fill(place, offer);
     const ready = h(
       "a.button.primary",
@@ -95,7 +109,7 @@ async function make(place, offer, base, order) {
       h("span", "Ready", h("small", job.title)),
     );
     fill(place, ready);
-    ready.click();
+    if (download) ready.click();
   } catch (error) {
     fill(place, offer, h("p.problem", { role: "alert" }, error.message));
   }
