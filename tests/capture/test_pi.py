@@ -216,6 +216,7 @@ def test_no_room_for_any_mode_is_a_sentence(plugged_in, monkeypatch):
     assert not plugged_in[0].acquired
 
 
+@pytest.mark.slow
 def test_the_doctors_report_has_the_cameras_modes_and_metadata_or_says_that_there_is_none(
     plugged_in, tmp_path, monkeypatch
 ):

@@ -17,6 +17,7 @@ def verdicts(capsys):
     return {row[1]: row[0] for row in rows}
 
 
+@pytest.mark.slow
 def test_a_video_is_checked_for_everything_and_its_report_names_nothing_private(capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("TIDDLYCAM_HOME", str(tmp_path))
     doctor(str(STILLS.parent / "game.mp4"), report=tmp_path / "report.zip")

@@ -59,6 +59,7 @@ def test_a_report_of_the_first_version_opens_and_another_zip_is_refused():
         setup_report.load(Path(__file__).parents[1] / "cases/rendered-squop.case")
 
 
+@pytest.mark.slow
 def test_the_doctor_is_given_enough_seconds_to_see_a_slow_sway():
     picture, sample, t = read_picture(OPENING), Sample(), 0.0
     while not sample.take(ArrayFrame(np.roll(picture, round(5 * np.sin(t * 1.1)), axis=1), t)):

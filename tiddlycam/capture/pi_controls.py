@@ -20,7 +20,7 @@ _START_SCAN = 0  # AfTrigger
 _SCANNING, _FOCUSED = 1, 2  # AfState
 _GIVEN_PERIOD = 1  # AeFlickerMode
 
-_LAG_FRAMES = 8  # before a control shows in the picture
+_SENSOR_LAG_FRAMES = 5  # from a control's reaching the sensor to its showing in the picture, with some to spare
 _STEADY_FRAMES = 8
 _LONGEST_STEP_FRAMES = 100
 _LIGHT_CHANGE_FRAMES = 70  # about five seconds, which outlasts a passing shadow
@@ -71,6 +71,8 @@ class LockedControls:
         self.lens_position = lens_position  # dioptres, once focused
         self._camera = camera
         self._offered = camera.camera_controls
+        # A control rides on the next request, which queues behind all the others.
+        self._lag_frames = camera.camera_configuration()["buffer_count"] + _SENSOR_LAG_FRAMES
         self._period = flicker_period()
         self._metadata: dict[str, Any] = {}
         self._brightness = Brightness(_DARKEST_LEVEL, 0.0)
@@ -101,7 +103,7 @@ class LockedControls:
             yield
             seen = self._metadata
             recent.append([seen["ExposureTime"] * seen["AnalogueGain"], *seen.get("ColourGains", ())])
-            if count >= _LAG_FRAMES + _STEADY_FRAMES and np.allclose(recent, recent[-1], rtol=_ALIKE):
+            if count >= self._lag_frames + _STEADY_FRAMES and np.allclose(recent, recent[-1], rtol=_ALIKE):
                 return
 
     def _lock_focus(self) -> Iterator[None]:
@@ -111,7 +113,7 @@ class LockedControls:
             self._set(AfMode=_AUTO_FOCUS, AfTrigger=_START_SCAN)
             for count in range(_LONGEST_STEP_FRAMES):
                 yield
-                if count >= _LAG_FRAMES and self._metadata.get("AfState") != _SCANNING:
+                if count >= self._lag_frames and self._metadata.get("AfState") != _SCANNING:
                     break
             if self._metadata.get("AfState") == _FOCUSED:
                 self.lens_position = self._metadata["LensPosition"]
@@ -140,7 +142,7 @@ class LockedControls:
         for count in range(_LONGEST_STEP_FRAMES):
             yield
             error = abs(self._metadata["ExposureTime"] - exposure)
-            if count >= _LAG_FRAMES and error <= _ALIKE * exposure + _LINE_MICROSECONDS:
+            if count >= self._lag_frames and error <= _ALIKE * exposure + _LINE_MICROSECONDS:
                 return
 
     def _until_the_light_changes(self) -> Iterator[None]:
