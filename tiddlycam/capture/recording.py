@@ -123,7 +123,7 @@ class Recording:
                 t, first = next(frames, (0.0, None))
                 if first is None:
                     raise Refusal(f"{path} is damaged or cut off: none of its frames can be read.")
-                coding = Coding.of(first, stream.codec_context, _quarter_turns(first, path))
+                coding = Coding.of(first, stream.codec_context, _quarter_turns(first, path), stream.sample_aspect_ratio)
                 if last is not None:
                     coding = _turned_like(last, first, coding)
                 last = DecodedFrame(round(start + t, 6), first, coding)

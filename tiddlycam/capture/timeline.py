@@ -123,7 +123,7 @@ class Timeline:
         if damage:
             damage.mended = t
             damage.until = t if self._skipping else damage.until
-        if frame.key_frame:
+        if frame.key_frame and not unsettled:  # one so soon after an error may be the very frame that failed
             self._keyframe_gap = self._keyframe_gap if damage or not t else t - self._keyed
             self._keyed, self._broken, self._skipping = t, None, False
         elif damage and not unsettled:
