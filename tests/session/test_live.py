@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.session.tapping import DeadCamera
 from tests.session.test_session import VENUE, midgame
 from tests.waiting import until
 from tiddlycam.capture.camera import open_camera
@@ -17,16 +18,6 @@ from tiddlycam.rules import Colour
 from tiddlycam.session.live import LiveTable
 from tiddlycam.session.scoring import score_recording
 from tiddlycam.simulate.film import write_film
-
-
-class DeadCamera:
-    trouble, ended, t = "The camera has stopped.", False, 0.0
-
-    def read(self, timeout):
-        time.sleep(0.002)
-
-    def now(self):
-        return self.t
 
 
 @pytest.fixture

@@ -127,7 +127,7 @@ def test_a_move_is_deleted_and_inserted_and_the_bell_moved_with_taps(visit, revi
     expect(page.get_by_role("status")).to_contain_text("Bell moved.")
     assert lines(library, match)[2:] == ["green: G4 on B1", "time", "red: R1 flat"]
     press(page.get_by_role("status"), "Undo")
-    expect(page.get_by_role("status")).to_have_text("Undone.")
+    expect(page.get_by_role("status")).to_contain_text("Undone: ")
     assert lines(library, match)[2:] == ["green: G4 on B1", "red: R1 flat", "time"]
 
 

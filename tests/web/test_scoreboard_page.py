@@ -60,7 +60,7 @@ def test_a_phone_and_a_television_follow_the_game_and_one_tap_does_each_common_t
     expect(turn(television)).to_have_text("Red")
     expect(phone.get_by_role("status")).to_have_text("Green passes.")
     press(phone, "Undo")
-    expect(phone.get_by_role("status")).to_have_text("Undone.")
+    expect(phone.get_by_role("status")).to_have_text("Undone: green’s pass.")
     expect(turn(phone)).to_have_text("Green")
     press(phone, "Stop clock")
     expect(television.locator(".clock")).to_contain_text("Clock stopped")
@@ -115,7 +115,7 @@ def test_after_a_failure_to_free_a_colour_is_nominated(phone, table):
 def test_a_seven_game_match_with_awkward_names_changes_of_colour_and_handicaps(visit, phone, live_address, table):
     television = visit(live_address, "television")
     zoe, sum_ = AWKWARD_NAMES[Colour.BLUE], AWKWARD_NAMES[Colour.GREEN]
-    press(phone, "Players")
+    press(phone, "Names")
     phone.get_by_label("Blue and red: name").fill(zoe)
     phone.get_by_label("Green and yellow: name").fill(sum_)
     phone.get_by_label("Blue and red: handicap").fill("1")
@@ -135,7 +135,7 @@ def test_a_seven_game_match_with_awkward_names_changes_of_colour_and_handicaps(v
     # 5-2 each game to blue and red; the handicap moves half a point a game.
     rows = television.locator(".match tbody tr")
     expect(rows).to_have_text([f"{zoe}52525252622½", f"{sum_}25252522326½"])
-    expect(television.locator(".flags")).to_contain_text("Match over")
+    expect(television.locator(".turn")).to_contain_text(f"26½–22½Match to {sum_}With handicaps")
     assert fits(phone)
     assert television.locator(".match").evaluate("(e) => e.getBoundingClientRect().bottom <= innerHeight")
 
