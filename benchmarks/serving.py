@@ -11,9 +11,9 @@ from pathlib import Path
 
 
 @contextmanager
-def served(home: Path, *arguments: str) -> Iterator[str]:
+def served(home: Path, *arguments: str, port: int = 0) -> Iterator[str]:
     """Gives its address, on loopback."""
-    command = [sys.executable, "-m", "tiddlycam", *arguments, "--host", "127.0.0.1", "--port", "0"]
+    command = [sys.executable, "-m", "tiddlycam", *arguments, "--host", "127.0.0.1", "--port", str(port)]
     environment = {**os.environ, "TIDDLYCAM_HOME": str(home)}
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True

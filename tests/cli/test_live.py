@@ -1,4 +1,4 @@
-from tests.session.test_live import DeadCamera
+from tests.session.tapping import DeadCamera
 from tests.waiting import until
 from tiddlycam.cli.live import live
 from tiddlycam.model.commands import Declare

@@ -14,14 +14,14 @@ export function clockPanel() {
   const element = h("section.clock", h("p", title, label), value, thinking);
   function draw(board, now) {
     const [face, seconds] = [clockFace(board, now), thinkingTime(board, now)];
-    setText(title, !board.game || board.game.turn ? board.title : "");
+    const overdue = seconds >= THINKING_SECONDS;
+    setText(title, overdue ? `Over ${THINKING_SECONDS} seconds` : !board.game || board.game.turn ? board.title : "");
     setText(label, face.label);
     setText(value, face.value);
     element.dataset.state = face.state || "";
     thinking.hidden = seconds === null;
-    thinking.classList.toggle("over", seconds >= THINKING_SECONDS);
+    element.classList.toggle("overdue", overdue);
     thinking.style.setProperty("--share", Math.min(seconds / THINKING_SECONDS, 1).toFixed(2));
-    setText(thinking, seconds >= THINKING_SECONDS ? `Over ${THINKING_SECONDS} seconds` : "");
   }
   return { element, draw };
 }

@@ -136,7 +136,7 @@ export function show(root, site) {
     clock.draw(board, feed.now());
     const notes = board.notes.filter((note) => feed.now() - note.at < NOTE_SECONDS).slice(-1);
     const waiting = board.questions.filter((question) => question.seq !== asked.question?.seq);
-    const matless = !board.table && (board.has_camera || board.troubles.length > 0);
+    const matless = !board.table && (board.has_camera || (board.troubles.length > 0 && !isPlaying(board)));
     const back = Object.keys(board.put_back);
     const recall = () => ((recalled = waiting.at(-1).seq), draw());
     redraw(alerts, [linked, board.troubles, board.lost, board.has_camera, matless, notes, waiting, back], () => [
@@ -145,7 +145,7 @@ export function show(root, site) {
       board.troubles
         .filter((text) => text !== board.lost)
         .map((text) => (board.has_camera ? warning(text) : h("p.alert", icon("camera"), text))),
-      matless && !isPlaying(board) && h("a.button.alert", { href: "/setup" }, icon("setup"), "No mat yet: go to Set-up"),
+      matless && h("a.button.alert", { href: "/setup" }, icon("setup"), "No mat yet: go to Set-up"),
       back.length > 0 &&
         h(
           "p.alert",

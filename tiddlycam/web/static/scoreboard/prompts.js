@@ -46,7 +46,7 @@ function confirmation(current, card) {
   return h(
     "section.question",
     { "aria-label": "Provisional result" },
-    h("header", h("h2", card.result.points ? `Is ${card.result.text} right?` : `Is this right: ${card.result.text}?`)),
+    h("header", h("h2", `Is the result of game ${card.ordinal} right?`)),
     h("p.why", card.guesses.at(-1)),
     h(
       "div.answers.colour-choice",

@@ -95,6 +95,7 @@ export function thinkingTime({ clock, game, terms }, now) {
 /** {label, value, state} for the clock at `now` on the table's timeline. */
 export function clockFace({ clock, game, number, title = `Game ${number}` }, now) {
   const played = playedAt(clock, now);
+  if (game && !game.turn && !played) return { label: title, value: "Over", state: "words" };
   if (game && !game.turn) return { label: `${title} took`, value: minutes(Math.floor(played)) };
   if (game?.potted_out) return { label: "No clock", value: "Pot-out", state: "words" };
   if (game && game.round === 0) return { label: "Time is up", value: "Round 0", state: "words" };
