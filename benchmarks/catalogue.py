@@ -1,8 +1,9 @@
-"""Times the list of matches, the players' figures and one game, with many games stored.
+"""Times the list of matches, the players and one game, through their routes, with many games stored.
 
 python -m benchmarks.catalogue --games 1000
 
-Each match is a copy of the sample game with its own players. Times are CPU milliseconds, the median of five.
+Each match is a copy of the sample game with its own players, but for one of seven games. Times are milliseconds, the
+median of seven.
 """
 
 import argparse
@@ -13,38 +14,37 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.record.matches import sample_match
+from fastapi.testclient import TestClient
+
+from tests.record.matches import new_log, sample_match, sample_moves
 from tiddlycam.model.commands import Configure
+from tiddlycam.model.entries import Kind, Played
 from tiddlycam.model.settings import Settings
 from tiddlycam.record import catalogue, recovery
-from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import FILE, Log
 from tiddlycam.rules import Colour
 from tiddlycam.session.rulings import rule
+from tiddlycam.web.app import create_app
+
+LONG_MATCH = 7  # games
 
 
 def fill(library: Library, games: int) -> None:
     first = library.folder(sample_match(library))
-    for number in range(games - 1):
+    for number in range(games - 1 - LONG_MATCH):
         folder = library.folder(library.adopt(lambda empty: shutil.copy(first / FILE, empty)))
         names = {
             colour: f"Player {(number * (index + 1) + index * 7) % 10}{index}" for index, colour in enumerate(Colour)
         }
         with Log.open(folder) as log:
             rule(log, Configure(Settings(names=names), game=1))
+    with new_log(library) as log, log.together():
+        for game in range(1, LONG_MATCH + 1):
+            for t, line, places in sample_moves():
+                log.append(Kind.CALL, t + 1000 * game, Played(game, t + 1000 * game, line, places))
     for path in library.matches.glob(f"*/{FILE}"):
         os.utime(path, (1e9, 1e9))
-
-
-def report(name: str, job, before=lambda: None, times: int = 5) -> None:
-    taken = []
-    for _ in range(times):
-        before()
-        began = time.process_time()
-        job()
-        taken.append(time.process_time() - began)
-    print(f"{name:40}{1000 * statistics.median(taken):8.0f} ms")
 
 
 def main() -> None:
@@ -53,24 +53,36 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(Path(scratch))
         fill(library, parser.parse_args().games)
+        client = TestClient(create_app(library, keyless=True), "http://localhost", headers={"Authorization": "Bearer -"})
+        *_, short, long = library.ids()
 
-        def listed():
-            return catalogue.catalogue(library)
+        def report(name: str, path: str, before=lambda: None, times: int = 7) -> None:
+            taken = []
+            for _ in range(times):
+                before()
+                began = time.process_time(), time.perf_counter()
+                client.get(path).raise_for_status()
+                taken.append((time.process_time() - began[0], time.perf_counter() - began[1]))
+            print(f"{name:40}" + "".join(f"{1000 * statistics.median(each):8.0f}" for each in zip(*taken, strict=True)))
 
-        def one_game():
-            with library.open(library.ids()[-1]) as log:
-                return read_match(log)
+        def touch() -> None:
+            os.utime(library.folder(short) / FILE, (0, time.time() - 9))
 
-        report("list, rebuilding a deleted cache", listed, times=1)
-        report("list, first after a restart", listed, catalogue._in_memory.clear)
-        report("list", listed)
-        report(
-            "list, after one match changed",
-            listed,
-            lambda: os.utime(library.folder(library.ids()[0]) / FILE, (0, time.time() - 9)),
-        )
-        report("list and every player's figures", lambda: catalogue.careers(listed()))
-        report("one game, checked for damage", one_game, recovery._sound.clear)
+        def rename() -> None:
+            someone = client.get("/api/people").json()["people"][0]["id"]
+            client.post("/api/people", json={"do": "save-person", "id": someone, "name": "Renamed"}).raise_for_status()
+
+        print(f"{'':40}{'CPU':>8}{'wall':>8}")
+        report("list, rebuilding a deleted cache", "/api/matches", times=1)
+        report("list, first after a restart", "/api/matches", catalogue._in_memory.clear)
+        report("list", "/api/matches")
+        report("list of one player's matches", "/api/matches?player=player 31")
+        report("list, after one match changed", "/api/matches", touch)
+        report("every player's figures", "/api/players")
+        report("names to suggest", "/api/people")
+        report("one game, checked for damage", f"/api/matches/{short}", recovery._sound.clear)
+        report(f"one game of {LONG_MATCH}, checked for damage", f"/api/matches/{long}?game=4", recovery._sound.clear)
+        report("list, after a rename", "/api/matches", rename, times=1)
 
 
 if __name__ == "__main__":
