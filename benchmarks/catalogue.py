@@ -53,7 +53,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(Path(scratch))
         fill(library, parser.parse_args().games)
-        client = TestClient(create_app(library, keyless=True), "http://localhost", headers={"Authorization": "Bearer -"})
+        client = TestClient(
+            create_app(library, keyless=True), "http://localhost", headers={"Authorization": "Bearer -"}
+        )
         *_, short, long = library.ids()
 
         def report(name: str, path: str, before=lambda: None, times: int = 7) -> None:
@@ -68,6 +70,10 @@ def main() -> None:
         def touch() -> None:
             os.utime(library.folder(short) / FILE, (0, time.time() - 9))
 
+        def forget() -> None:
+            recovery._sound.clear()
+            client.app.state.site.records._kept.clear()
+
         def rename() -> None:
             someone = client.get("/api/people").json()["people"][0]["id"]
             client.post("/api/people", json={"do": "save-person", "id": someone, "name": "Renamed"}).raise_for_status()
@@ -80,8 +86,9 @@ def main() -> None:
         report("list, after one match changed", "/api/matches", touch)
         report("every player's figures", "/api/players")
         report("names to suggest", "/api/people")
-        report("one game, checked for damage", f"/api/matches/{short}", recovery._sound.clear)
-        report(f"one game of {LONG_MATCH}, checked for damage", f"/api/matches/{long}?game=4", recovery._sound.clear)
+        report("one game, first time", f"/api/matches/{short}", forget)
+        report(f"one game of {LONG_MATCH}, first time", f"/api/matches/{long}?game=4", forget)
+        report(f"another game of the {LONG_MATCH}", f"/api/matches/{long}?game=5")
         report("list, after a rename", "/api/matches", rename, times=1)
 
 

@@ -44,7 +44,7 @@ class Announcer:
             said += _news(old, status)
         if status.record.settings.voice == "silent":
             return []
-        new = [Line(next(self._ids), topic, _spoken(text)) for topic, text in said]
+        new = [Line(next(self._ids), topic, spoken(text)) for topic, text in said]
         self.lines = (*self.lines, *new)[-_KEPT:]
         return new
 
@@ -127,7 +127,7 @@ def _standings(game: GameRecord, record: MatchRecord) -> list[str]:
     return [*parts, match_text(record)] if len(record.match.games) > 1 or record.match.is_over else parts
 
 
-def _spoken(text: str) -> str:
+def spoken(text: str) -> str:
     """Voices stumble over fractions, stars and dashes."""
     text = re.sub(r"(?<=[\d½⅓⅔¼¾⅙⅚⅛⅜⅝⅞*])–", " to ", text)
     text = re.sub(r"(?<=[\d½⅓⅔¼¾])\*", "", text)

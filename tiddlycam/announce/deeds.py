@@ -14,7 +14,7 @@ Travel = Mapping[str, tuple[Point, Point]]  # where each wink lay before and aft
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _BOONDOCK_MM = 120.0  # a freed wink that is sent this far is out of the fight
 _PIDDLE_MM = 15.0  # a pile that moves less than this has only been adjusted
-_POTTING_RANGE_MM = 450.0
+_POTTING_RANGE_MM = 300.0
 _AT_THE_POT_MM = 45.0  # a flight that passes this near the pot's centre was aimed at it
 
 
@@ -67,7 +67,7 @@ def _lone_shot(path: tuple[Point, Point] | None, *, potting: bool) -> str:
     # The nearest that the line of flight comes to the pot, and whether the wink got that far.
     share = -(start / (end - start)).real if end != start else 0.0
     overshot = 0 < share <= 1 and abs(start + share * (end - start)) < _AT_THE_POT_MM
-    if abs(start) < _POTTING_RANGE_MM and (potting or overshot):
+    if (potting and abs(end) < _POTTING_RANGE_MM) or (overshot and abs(start) < _POTTING_RANGE_MM):
         return "misses the pot"
     return "approaches the pot" if abs(end) < abs(start) - _PIDDLE_MM else "plays for position"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from tiddlycam.model.clock import Clock
@@ -98,6 +99,7 @@ def _versions(slot: Slot) -> list[Played]:
     return [each.body for each in reversed(slot.versions) if isinstance(each.body, Played)]
 
 
+@lru_cache(maxsize=4096)
 def _read(line: str) -> tuple[Move | None, str | None]:
     try:
         return read_move(line), None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Protocol
 
@@ -22,6 +22,7 @@ from tiddlycam.web.access import Access
 from tiddlycam.web.feed import Feed
 from tiddlycam.web.guard import NEEDS_KEY
 from tiddlycam.web.jobs import Jobs, Progress
+from tiddlycam.web.records import RecentRecords
 from tiddlycam.web.videos import Videos
 from tiddlycam.web.viewfinder import Viewfinder
 
@@ -59,6 +60,7 @@ class Site:
     scorer: Scorer | None
     voice: Voice | None = None
     save_setup_report: Callable[[Path], None] | None = None
+    records: RecentRecords = field(default_factory=RecentRecords)
 
     def playing(self, match: str) -> Live | None:
         """The table, if `match` is the one in play. Its session is then the only writer."""

@@ -12,7 +12,7 @@ from tiddlycam.announce.happenings import redo_text, undo_text
 from tiddlycam.model.commands import Correction
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.catalogue import careers, catalogue, chosen, people_in
-from tiddlycam.record.fold import MatchRecord, read_match
+from tiddlycam.record.fold import MatchRecord
 from tiddlycam.record.report import Json
 from tiddlycam.session.rulings import rule
 from tiddlycam.web.bodies import COMMANDS, json_body, read_choice
@@ -50,7 +50,9 @@ def players(site: TheSite) -> Response:
 @router.get("/matches/{match}")
 def review(site: TheSite, match: str, game: int | None = None, move: int | None = None) -> Response:
     with site.open(match) as log:
-        return JSONResponse(review_view(log, game, move, in_play=site.playing(match) is not None))
+        return JSONResponse(
+            review_view(log, site.records.read(log), game, move, in_play=site.playing(match) is not None)
+        )
 
 
 @router.delete("/matches/{match}", status_code=204)
@@ -74,7 +76,7 @@ def command(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends
         if not isinstance(order, Correction):
             raise Refusal("That can only be done to the match in play.")
         rule(log, order, seen)
-        return _outcome(match, read_match(log))
+        return _outcome(match, site.records.read(log))
 
 
 def _outcome(match: str, record: MatchRecord) -> Json:
@@ -86,7 +88,7 @@ def _outcome(match: str, record: MatchRecord) -> Json:
 def evidence(site: TheSite, match: str, move: int) -> Response:
     live = site.playing(match)
     with site.open(match) as log:
-        record = live.status.record if live else read_match(log)
+        record = live.status.record if live else site.records.read(log)
         for game in record.games:
             for step in game.steps:
                 if step.slot == move:

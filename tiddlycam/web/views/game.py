@@ -13,7 +13,7 @@ from tiddlycam.model.settings import set_out_of
 from tiddlycam.model.table import Table
 from tiddlycam.record.fold import GameRecord, MatchRecord, Question, Step
 from tiddlycam.record.report import Json
-from tiddlycam.rules import Bell, Colour, Fate, Game, Pass, Result, SetResult, SetWinks, Shot, Side, Start
+from tiddlycam.rules import Bell, Fate, Game, Pass, Result, SetResult, SetWinks, Shot, Side, Start
 from tiddlycam.rules.scoring import points_text
 
 
@@ -85,7 +85,6 @@ def result_view(result: Result | None) -> Json | None:
         "winner": result.winner,
         "winners": result.winners,
         "points": points,
-        "worth": {colour: points_text(result.points_for(colour)) for colour in Colour},
     }
 
 
@@ -135,12 +134,14 @@ def question_view(question: Question) -> Json:
 
 
 def card_view(record: GameRecord) -> Json:
+    result = record.game.result
     return {
         "number": record.number,
         "ordinal": record.ordinal,
         "lineup": record.lineup,
         "terms": terms_view(record.game),
-        "result": result_view(record.game.result),
+        "result": result_view(result),
+        "worth": result and {colour: points_text(result.points_for(colour)) for colour in record.lineup},
         "provisional": record.provisional,
         "guesses": record.guesses,
     }

@@ -12,7 +12,7 @@ from tiddlycam.announce.words import consequences, match_text, turn_text
 from tiddlycam.model.clock import clock_text
 from tiddlycam.model.entries import Body, Calibrated, Clocked, Entry, Kind, Noted, Played, Struck
 from tiddlycam.model.lens import Point
-from tiddlycam.record.fold import GameRecord, MatchRecord, Step, read_match
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step
 from tiddlycam.record.log import Log
 from tiddlycam.record.report import Json
 from tiddlycam.record.statistics import game_figures
@@ -33,9 +33,8 @@ _SETTLING = 4.0  # the longest that winks are taken to need to come to rest, in 
 _TOO_CLOSE_SIGMAS = 2.0
 
 
-def review_view(log: Log, number: int | None, slot: int | None, *, in_play: bool) -> Json:
+def review_view(log: Log, record: MatchRecord, number: int | None, slot: int | None, *, in_play: bool) -> Json:
     """The game that holds the move `slot`, or else game `number`, or else the first; of a match in play, the last."""
-    record = read_match(log)
     game = _chosen(record, number, slot, in_play=in_play)
     by_seq = {entry.seq: entry for entry in record.entries}
     hidden = in_play and record.settings.hide_score

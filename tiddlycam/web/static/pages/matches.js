@@ -123,11 +123,12 @@ function matchCard(match, site) {
     { href: `/matches/${match.id}` },
     h(
       "p.muted",
-      `${match.began.slice(11, 16)} · Match ${match.number}`,
+      [timeOfDay(match.began), `Match ${match.number}`].filter(Boolean).join(" · "),
       match.id === site.in_play && h("span.badge.good", "In play"),
       match.games.some((game) => game.provisional) && h("span.badge.doubt", "Provisional"),
     ),
     teams.map(team),
+    match.remark && h("p.problem", match.remark),
     match.handicapped && h("p.hint", "Totals are with handicaps."),
     h(
       "p.games",
@@ -135,6 +136,9 @@ function matchCard(match, site) {
     ),
   );
 }
+
+// A transcript gives a day and no time.
+const timeOfDay = (began) => began.slice(11, 19) !== "00:00:00" && began.slice(11, 16);
 
 function welcome(site) {
   const how = site.in_play
@@ -144,6 +148,6 @@ function welcome(site) {
     "div.empty",
     h("img", { src: "/static/icon.svg", alt: "" }),
     h("h2", "No matches yet"),
-    h("p", how, " A match file from another TiddlyCam opens here too."),
+    h("p", how, " A match file from another TiddlyCam, or a .winks transcript, opens here too."),
   );
 }

@@ -105,7 +105,7 @@ export function matchTable({ cards, totals }, { link = null } = {}) {
     const colours = coloursOf(card, name);
     const side = Object.keys(SIDES).find((each) => SIDES[each].includes(colours[0]));
     if (!side || !card.result) return "·";
-    return card.result.points?.[side] ?? colours.map((colour) => card.result.worth?.[colour]).sort().at(-1) ?? "·";
+    return card.result.points?.[side] ?? colours.map((colour) => card.worth?.[colour]).sort().at(-1) ?? "·";
   }
   const rows = new Map();
   const everyone = cards.flatMap((card) => teams(card).flatMap((team) => team.map((colour) => card.lineup[colour])));
