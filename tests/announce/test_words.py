@@ -2,10 +2,11 @@ import pytest
 
 from tiddlycam.announce.announcer import Announcer
 from tiddlycam.announce.reasons import rule_applied
-from tiddlycam.announce.words import commentary, describe
+from tiddlycam.announce.words import commentary, describe, describe_move
 from tiddlycam.model.entries import Configured, Entry, Kind, Played
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.fold import fold
+from tiddlycam.rules import read_move
 from tiddlycam.session.status import Phase, Status
 
 OPENING = ["start blue", "blue: B1 flat", "green: G1 flat", "red: R1 flat", "yellow: Y1 flat"]
@@ -72,3 +73,27 @@ def test_time_left_is_called_once():
     announcer, now = Announcer(), status(OPENING)
     calls = [line.text for t in range(890, 930) for line in announcer.follow(now, t)]
     assert calls == ["Five minutes left."]
+
+
+@pytest.mark.parametrize(
+    ("lying", "line", "travel", "words"),
+    [
+        ("B1 on G1", "B1 flat, G1 flat", {"B1": (110, 100), "G1": (600, 300)}, "boondocks green"),
+        ("B1 on G1", "B1 flat, G1 flat", {"B1": (300, 100)}, "frees green"),
+        ("B1 on G1", "B1 on G1", {"B1": (140, 100), "G1": (140, 100)}, "gromps"),
+        ("B1 on G1", "B1 on G1, G1 on Y1", {"B1": (140, 100), "G1": (140, 100)}, "gromps on to yellow"),
+        ("B1 on G1", "B1 on G1", {"B1": (103, 100)}, "piddles"),
+        ("B1 on G1 R1", "B1 on G1", {"B1": (103, 100)}, "piddles red free"),
+        ("B1 flat", "B1 flat", {"B1": (-80, -70)}, "misses the pot"),
+        ("B1 flat", "B1 flat", {"B1": (50, 50)}, "approaches the pot"),
+        ("B1 flat", "B1 flat", {"B1": (200, 100)}, "plays for position"),
+    ],
+)
+def test_a_shot_is_named_as_a_player_would_name_it(lying, line, travel, words):
+    before, shot = status([*OPENING, f"set {lying}"]).record.games[0].game, read_move(f"blue: {line}")
+    paths = {wink: ((100, 100), mm) for wink, mm in travel.items()}
+    assert describe_move(shot, before, before.play(shot), paths) == f"Blue {words}."
+
+
+def test_a_foul_that_brings_in_is_said_without_a_stutter():
+    assert heard(["start blue"], ["start blue", "blue!: B1 flat"]) == "Blue brings in, which is a foul. Green to play."

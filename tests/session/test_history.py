@@ -26,8 +26,10 @@ from tiddlycam.model.entries import Answer, Asked, Kind, Noted
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
+from tiddlycam.record.report import match_report
 from tiddlycam.rules import Rules
 from tiddlycam.session.rulings import rule
+from tiddlycam.session.scorer import Scorer
 
 MISS = TapShot("flat")
 
@@ -173,3 +175,13 @@ def test_a_guess_makes_the_result_provisional_until_it_is_confirmed(log):
         assert last(log).guesses == ("Two shots were not seen.",)
         rule(log, ConfirmResult(1))
         assert not last(log).provisional
+
+
+def test_every_loss_of_sight_reaches_a_game_and_has_an_end(log):
+    call(log, "start blue", "end")
+    Scorer(log).lose_sight(40, 42, "The camera is covered.")
+    scorer = Scorer(log)  # as after a power cut
+    scorer.lose_sight(50, 51, "It is too dark.")
+    scorer.finish(60, 0)
+    [game] = match_report(scorer.record)["games"]
+    assert [(note["kind"], note["t"], note["until"]) for note in game["notes"]] == [("lost", 40, 42), ("lost", 50, 60)]

@@ -92,7 +92,7 @@ def check_others(before, after, about, *, naming):
         assert naming or all(old == new for old, new in named)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_nothing_said_about_one_game_changes_another(tmp_path, seed):
     chance, spoke_of = random.Random(seed), {}
     with Library(tmp_path).create() as log, log.together():

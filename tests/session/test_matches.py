@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.session.tapping import BLUE, GREEN, RED, YELLOW, singles
+from tests.session.tapping import BLUE, GREEN, RED, YELLOW, Tapping, singles
 from tiddlycam.model.commands import DiscardGame, GiveResult, NewMatch, Redo, Undo
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.catalogue import careers, catalogue
@@ -134,3 +134,10 @@ def test_three_children_each_play_for_themselves_with_a_head_start(at):
     assert at.board["terms"]["to_pot"] == {BLUE: 6, RED: 6, YELLOW: 2}
     found = careers(catalogue(at.library))
     assert (found["Cy"].figures.won, found["Ann"].figures.lost, list(found["Ann"].against)) == (1, 1, ["Bob", "Cy"])
+
+
+def test_an_open_ended_match_goes_on_after_a_restart_between_games(at, tmp_path):
+    two_games_with_colours_swapped(at)
+    at.table.close()
+    at.table = Tapping(tmp_path / "home").table
+    assert (at.totals, at.board["undo"]) == ({"Ane": 3, "Bob": 11}, "the typed result")

@@ -43,6 +43,7 @@ def live(
     from tiddlycam.record.in_play import sole_table
     from tiddlycam.record.library import Library
     from tiddlycam.session.checkup import save_live_report
+    from tiddlycam.session.evening import DateKeeper
     from tiddlycam.session.live import LiveTable
     from tiddlycam.session.scoring import score_recording
     from tiddlycam.session.status import Status
@@ -54,6 +55,8 @@ def live(
         return chosen(last, rules, players, time_limit)
 
     def listen(status: Status, now: float) -> None:
+        if appliance:
+            dates.follow()
         voice.hold(status.lining_up)
         for line in announcer.follow(status, now):
             print(line.text, flush=True)
@@ -64,6 +67,7 @@ def live(
 
     choose(Settings())  # a bad option is refused before anything is opened
     library, announcer, appliance = Library(), Announcer(), Appliance.find()
+    dates = DateKeeper(library)
     told: set[str] = set()
     with ExitStack() as opened:
         sampled = None if source == NO_CAMERA else SampledCamera(open_camera(source))

@@ -51,7 +51,7 @@ class MatchCard:
     trouble: str | None = None  # why the match cannot be opened
     handicapped: bool = False  # whether handicaps have moved any points
     winners: tuple[str, ...] = ()  # once the match is decided
-    remark: str | None = None  # why a match with no game is worth listing
+    remark: str | None = None  # that it is not whole, or why one with no game is worth listing
 
     @property
     def number(self) -> int:

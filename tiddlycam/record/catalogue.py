@@ -28,10 +28,12 @@ from tiddlycam.record.drafts import drafted
 from tiddlycam.record.fold import MatchRecord, read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.log import FILE, Log
+from tiddlycam.record.part_scored import SCORING, STOPPED
 from tiddlycam.record.roster import read_roster
 from tiddlycam.record.statistics import Figures, total
 
 CACHE = "catalogue.json"
+BEING_SCORED = "Being scored."
 _COARSEST_TIME = 2.0  # seconds, on a FAT memory stick: a log newer than this could change again unnoticed
 
 _Kept = dict[str, tuple[int, int, MatchCard]]  # by id: the log's size and time, and its card
@@ -104,7 +106,7 @@ def _cards(library: Library) -> list[MatchCard]:
             continue  # deleted just now
         stamp = status.st_size, status.st_mtime_ns
         card = known[match][2] if match in known and known[match][:2] == stamp else _card(library, match)
-        if not card.trouble and abs(time.time() - status.st_mtime) > _COARSEST_TIME:
+        if not card.trouble and card.remark != BEING_SCORED and abs(time.time() - status.st_mtime) > _COARSEST_TIME:
             kept[match] = (*stamp, card)
         cards.append(card)
     new = _in_memory[library.root] = _Cache(__version__, kept, people)
@@ -134,13 +136,17 @@ def _card(library: Library, match: str) -> MatchCard:
     try:
         with library.open(match) as log:
             record = read_match(log)
-            return replace(match_card(match, log.began, record), remark=None if record.games else _remark(log, record))
+            return replace(match_card(match, log.began, record), remark=_remark(log, record))
     except Refusal as refusal:
         return MatchCard(match, None, trouble=str(refusal))
 
 
 def _remark(log: Log, record: MatchRecord) -> str | None:
     """Each start of `live` opens a match, and one in which nothing happened is of no interest."""
+    if (log.folder / SCORING).exists():
+        return BEING_SCORED
+    if record.games:
+        return record.notes[-1].text if record.notes and (log.folder / STOPPED).exists() else None
     if any(isinstance(ruling.body, Discarded) for ruling in record.rulings):
         return "Only practice was played."
     if log.entries(Filmed) or any(log.folder.glob("damaged-*.db")):

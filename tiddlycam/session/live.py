@@ -7,6 +7,7 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tiddlycam.capture.camera import Camera
@@ -142,7 +143,11 @@ class LiveTable:
         self._stop.set()
         self._thread.join(_ANSWER_WITHIN)
         self._video.close()
+        record = self.status.record
         close_match(self._library, self._log, self.now())
+        if record.games and not record.winners and not self._camera.ended:
+            with suppress(OSError):  # an open-ended match goes on after a restart between two games
+                (self._log.folder / IN_PLAY).touch()
 
     def _run(self) -> None:
         while not self._stop.is_set():
@@ -165,6 +170,7 @@ class LiveTable:
             # What the referee had in mind may not have reached the disk, so only the log is trusted.
             prune(self._library.root, _KEEP_FREE_BYTES)
             self._session, self._fault = Session(self._log, self._session.watcher.table, self._tables.tables), None
+        was = self._session.scorer.phase
         if frame := self._camera.read(_TICK):
             self._had_picture = True
             self._watch(_Shifted(frame, frame.t + self._offset))
@@ -178,16 +184,14 @@ class LiveTable:
                 self._session.scorer.note(self.now(), self._camera.trouble)
             self._publish()
             self.ended.set()
+        if self._is_next_match_due(was):
+            self._begin_match(self._session.scorer.record.settings, by_hand=False)
         self._publish()
         while not self._commands.empty():
             self._obey(*self._commands.get())
 
     def _watch(self, frame: Frame) -> None:
-        was = self._session.scorer.phase
         self._session.watch(frame)
-        if self._is_next_match_due(was):
-            self._begin_match(self._session.scorer.record.settings, by_hand=False)
-            return
         self._publish()
         recording = self.status.record.settings.record_video and self._video.wants(frame.t)
         if recording or frame.t - self._viewed >= _VIEW_EVERY:

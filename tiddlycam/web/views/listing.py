@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 
 from tiddlycam.record.cards import MatchCard
-from tiddlycam.record.catalogue import Career
+from tiddlycam.record.catalogue import BEING_SCORED, Career
 from tiddlycam.record.report import Json
 from tiddlycam.record.statistics import Figures
 from tiddlycam.rules import Side
@@ -18,6 +18,7 @@ def listed_view(card: MatchCard) -> Json:
         "began": card.began and card.began.isoformat(),
         "trouble": card.trouble,
         "remark": card.remark,
+        "being_scored": card.remark == BEING_SCORED,
         "totals": card.totals,
         "handicapped": card.handicapped,
         "winners": card.winners,

@@ -96,7 +96,7 @@ function dayHeading(day) {
 
 function matchCard(match, site) {
   if (!match.games.length) {
-    const deleting = site.may_change && button("Delete…", () => deleteMatch(match.id));
+    const deleting = site.may_change && !match.being_scored && match.id !== site.in_play && button("Delete…", () => deleteMatch(match.id));
     const why = match.trouble ? h("p.problem", match.trouble) : h("a", { href: `/matches/${match.id}` }, match.remark);
     return h("div.match-card", h("p.muted", `Match ${match.number}`), why, deleting);
   }
