@@ -1,13 +1,16 @@
 import math
 import time
+from collections import deque
 
 import pytest
 
+from benchmarks.referee import TABLE
+from tests.referee.table import opened
 from tests.session.tapping import DeadCamera
 from tests.session.test_session import VENUE, midgame
 from tests.waiting import until
 from tiddlycam.capture.camera import open_camera
-from tiddlycam.model.commands import Configure, Declare, NewMatch, PassShot
+from tiddlycam.model.commands import Configure, Declare, GiveResult, NewMatch, PassShot
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.fold import read_match
@@ -17,7 +20,9 @@ from tiddlycam.record.video import segments
 from tiddlycam.rules import Colour
 from tiddlycam.session.live import LiveTable
 from tiddlycam.session.scoring import score_recording
+from tiddlycam.session.session import Session
 from tiddlycam.simulate.film import write_film
+from tiddlycam.simulate.observer import EXACT, observations
 
 
 @pytest.fixture
@@ -99,3 +104,27 @@ def test_a_file_played_live_is_called_as_score_calls_it_and_is_on_disk_before_it
     assert len(scored["games"][0]["shots"]) == 2
     assert not any(told_early)
     assert until(lambda: segments(Library().folder(table.status.match) / "video"))
+
+
+def test_setting_the_winks_out_after_a_decided_match_begins_another(tables, monkeypatch):
+    director = opened()
+    director.clear_up()
+    waiting = deque(observations(director.finish(), 0, EXACT))
+    allowed = 0
+
+    def tick(session, t):
+        nonlocal allowed
+        if allowed and waiting:
+            session.scorer.see(waiting.popleft(), TABLE)
+            allowed -= 1
+
+    monkeypatch.setattr(Session, "tick", tick)
+    table = tables(DeadCamera(), choose=lambda settings: Settings(games=1))
+    allowed = 8
+    until(lambda: not allowed)
+    first = table.status.match
+    table.submit(GiveResult("2-5"))
+    allowed = len(waiting)
+    until(lambda: table.status.match != first)
+    assert table.status.previous.winners == ("Green and yellow",)
+    assert (table.status.record.settings.games, table.status.reopens) == (1, False)
