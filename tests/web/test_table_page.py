@@ -65,7 +65,7 @@ def test_the_umpire_rules_with_one_tap_and_takes_it_back(visit, library):
         expect(page.get_by_text("That file is not a JPEG")).to_be_visible()
         choose(page, photograph().jpeg)
         expect(page.get_by_role("heading", name="Red R1 is on blue B3")).to_be_visible()
-        expect(page.get_by_text("then blue B3 under it")).to_be_visible()
+        expect(page.get_by_text("the shot may touch blue B3")).to_be_visible()
         assert fits(page)
         press(page, "Make this the ruling")
         expect(page.get_by_text("Ruled.")).to_be_visible()

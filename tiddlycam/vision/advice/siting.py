@@ -75,7 +75,7 @@ def angle(layout: Layout, small_mm: float) -> Advice:
     lens, pot = layout.lens, layout.pot
     aside, lift = math.dist(lens.camera_mm[:2], pot.mm), lens.camera_mm[2]
     degrees = round(math.degrees(math.atan2(aside, lift)))
-    found = f"The camera looks at the pot {degrees} degrees from straight down."
+    found = f"The camera looks at the pot {degrees}° from straight down."
     if degrees <= _OVERHEAD_DEGREES:
         return Advice("angle", True, found)
     slide = pot.height_mm * aside / (lift - pot.height_mm)
@@ -93,7 +93,7 @@ def angle(layout: Layout, small_mm: float) -> Advice:
     if degrees > _STEEPEST_DEGREES:
         move = round((aside - lift * math.tan(math.radians(_ADVISED_DEGREES))) / 10, -1)
         cure = (
-            f"That is beyond the limit of {_STEEPEST_DEGREES}: raise it, or move it {move:.0f} cm towards the middle."
+            f"That is beyond the limit of {_STEEPEST_DEGREES}°: raise it, or move it {move:.0f} cm towards the middle."
         )
         return Advice("angle", False, " ".join([found, cure, *costs]))
     if far < _LEAST_FAR_PX:

@@ -2,6 +2,7 @@
 
 import { h, svg } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
+import { tick } from "../parts/sheet.js";
 import { capital, chip, colourOf } from "../parts/winks.js";
 
 export const winkName = (name) => `${colourOf(name)} ${name}`;
@@ -10,6 +11,7 @@ export function pilePanel(pile, rules) {
   const pairs = pile.pairs.filter((pair) => pair.matters);
   return h(
     "section.panel.umpired",
+    { class: pile.pairs.length === 0 && "lone" },
     picture(pile),
     h(
       "div.stack",
@@ -39,10 +41,10 @@ function mayPlay(wink, rules) {
   const stuck = rules === "family" ? wink.squopping : "no";
   const names = (winks) => winks.map(winkName).join(" and ");
   const touches = [
-    wink.may_touch.length > 0 && `then ${names(wink.may_touch)} under it`,
-    wink.perhaps_touch.length > 0 && `${names(wink.perhaps_touch)} only if it is under it`,
-  ].filter(Boolean);
-  const touch = rules !== "family" && touches.length > 0 && `The shot may touch it first; ${touches.join("; ")}.`;
+    wink.may_touch.length > 0 && `After it, the shot may touch ${names(wink.may_touch)}.`,
+    wink.perhaps_touch.length > 0 && `The shot may touch ${names(wink.perhaps_touch)} only if ${wink.name} is on top.`,
+  ];
+  const touch = rules !== "family" && touches.filter(Boolean).join(" ");
   const [kind, text, more] =
     wink.squopped === "yes"
       ? ["muted", "Squopped: may not be played"]
@@ -56,7 +58,7 @@ function mayPlay(wink, rules) {
 
 function picture({ jpeg, size, winks, pairs }) {
   const doubted = pairs.filter((pair) => pair.matters && !pair.sure).flatMap((pair) => [pair.upper, pair.lower]);
-  return h(
+  const figure = h(
     "figure.close-up",
     svg(
       "svg",
@@ -64,7 +66,9 @@ function picture({ jpeg, size, winks, pairs }) {
       svg("image", { href: `data:image/jpeg;base64,${jpeg}`, width: size[0], height: size[1] }),
       winks.map((wink) => rim(wink, doubted.includes(wink.name), Math.max(...size))),
     ),
+    tick("Fitted rims", true, (on) => figure.classList.toggle("plain", !on)),
   );
+  return figure;
 }
 
 /** The part that another wink covers is dotted, and the name goes on the part that shows. */

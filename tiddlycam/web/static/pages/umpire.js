@@ -78,7 +78,7 @@ function drawAnswer(answer, result) {
   );
 }
 
-function rulingPanel({ id, ruling }) {
+function rulingPanel({ id, ruling, piles }) {
   if (!ruling.possible) return h("p.alert", icon("doubt"), ruling.why_not);
   const said = (pairs, words) => pairs.map(([upper, lower]) => `${winkName(upper)} ${words} ${winkName(lower)}`);
   const changes = [...said(ruling.added, "on"), ...said(ruling.removed, "not on")];
@@ -103,5 +103,5 @@ function rulingPanel({ id, ruling }) {
       );
     });
   const back = h("a.button.primary", { href: "/" }, "Back to the score");
-  return fill(panel, h("p", effect), button("Make this the ruling", rule, { class: "primary" }));
+  return fill(panel, h("p", effect, piles.some((pile) => pile.advice) && " The close call stays as the referee has it."), button("Make this the ruling", rule, { class: "primary" }));
 }
