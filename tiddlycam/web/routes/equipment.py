@@ -34,7 +34,7 @@ SPEAKER_ORDERS = by_name(SetVolume | TestSpeaker)
 
 async def _voice(site: TheSite) -> Voice:
     if site.voice is None:
-        raise HTTPException(404, "There is no table's speaker here. Run tiddlycam live to referee one.")
+        raise HTTPException(404, "There is no table's speaker here.")
     return site.voice
 
 
@@ -62,7 +62,7 @@ def order(voice: _TheVoice, fields: Annotated[dict[str, Any], Depends(json_body)
 @router.post("/setup-report")
 async def report(site: TheSite) -> Response:
     if site.save_setup_report is None:
-        raise HTTPException(404, "No camera is in use here. Run tiddlycam doctor --report FILE instead.")
+        raise HTTPException(404, "No camera is in use here, so there is nothing to report on.")
     if _reporting.locked():
         raise HTTPException(429, "A report is being made already. Try again in a moment.")
     async with _reporting:
