@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tiddlycam.capture.picture import read_picture
-from tiddlycam.capture.sample import Sample
+from tiddlycam.capture.sample import CameraSample
 from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record import setup_report
@@ -15,7 +15,7 @@ OPENING = Path(__file__).parents[2] / "sample_footage/stills/webcam/opening.jpg"
 
 
 def sampled(*pictures):
-    sample = Sample()
+    sample = CameraSample()
     for number, picture in enumerate(pictures):
         sample.take(ArrayFrame(picture, 100 + number / 2))
     return sample
@@ -61,7 +61,7 @@ def test_a_report_of_the_first_version_opens_and_another_zip_is_refused():
 
 @pytest.mark.slow
 def test_the_doctor_is_given_enough_seconds_to_see_a_slow_sway():
-    picture, sample, t = read_picture(OPENING), Sample(), 0.0
+    picture, sample, t = read_picture(OPENING), CameraSample(), 0.0
     while not sample.take(ArrayFrame(np.roll(picture, round(5 * np.sin(t * 1.1)), axis=1), t)):
         t += 1 / 15
     assert [each.ok for each in examine(sample) if each.topic == "mount"] == [False]

@@ -13,7 +13,7 @@ from tests.web.browser import fits, press
 from tests.web.stand_in import serving
 from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
-from tiddlycam.capture.sample import Sample
+from tiddlycam.capture.sample import CameraSample
 from tiddlycam.model.commands import Configure
 from tiddlycam.model.settings import Settings
 from tiddlycam.record import setup_report
@@ -103,7 +103,9 @@ def test_the_speaker_is_turned_down_and_tested_and_one_tap_saves_a_report(visit,
     said = []
     speaker = SimpleNamespace(speak=lambda text, cut: said.append(speaker.gain))
     with closing(Voice(speaker)) as voice:
-        app = create_app(library, table, voice=voice, save_setup_report=lambda path: save_report(Sample(), [], path))
+        app = create_app(
+            library, table, voice=voice, save_setup_report=lambda path: save_report(CameraSample(), [], path)
+        )
         with serving(app) as address:
             page = visit(f"{address}/setup#key={key}")
             page.get_by_label("Volume").fill("50")

@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 15.0
 
 
 @dataclass
-class Sample:
+class CameraSample:
     stills: list[Image] = field(default_factory=list)  # the first frames, whole
     clip: list[tuple[float, Image]] = field(default_factory=list)  # seconds from the first frame, and a preview
     times: list[float] = field(default_factory=list)  # of every frame, likewise
@@ -56,14 +56,14 @@ class SampledCamera:
         self._camera = camera
         self._one_at_a_time = threading.Lock()
         self._taking = threading.Condition()
-        self._wanted: Sample | None = None
+        self._wanted: CameraSample | None = None
         self._lent_at: float | None = None
 
     def facts(self) -> dict[str, Any]:
         return facts_of(self._camera)
 
-    def sample(self) -> Sample:
-        sample = Sample()
+    def sample(self) -> CameraSample:
+        sample = CameraSample()
         with self._one_at_a_time, self._taking:
             self._wanted = sample
             if not (self.trouble or self.ended):

@@ -11,7 +11,7 @@ from tiddlycam.capture.camera import is_live, open_camera
 from tiddlycam.capture.live import SLOW_TO_OPEN
 from tiddlycam.capture.picture import NotAPicture, read_picture
 from tiddlycam.capture.recording import NotAVideo, Recording
-from tiddlycam.capture.sample import Sample, facts_of
+from tiddlycam.capture.sample import CameraSample, facts_of
 from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Frame, Image, whole
@@ -32,9 +32,9 @@ def snapshots(source: str, count: int = 1) -> list[Image]:
     return pictures
 
 
-def take_sample(source: str | None) -> Sample:
+def take_sample(source: str | None) -> CameraSample:
     """From the start of a video, or from a camera; by default, the one plugged in."""
-    sample = Sample()
+    sample = CameraSample()
     sample.facts = _feed(source, sample.take)
     return sample
 

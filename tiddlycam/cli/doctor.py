@@ -34,7 +34,7 @@ def doctor(
     It looks at the camera, its mount, light, resolution, sound, disk and speed.
     """
     from tiddlycam.capture.camera import is_live
-    from tiddlycam.capture.sample import Sample
+    from tiddlycam.capture.sample import CameraSample
     from tiddlycam.capture.snapshot import take_sample
     from tiddlycam.session.checkup import examine, save_report
     from tiddlycam.vision.advice import speed
@@ -45,7 +45,7 @@ def doctor(
     except Refusal as refusal:
         if source is not None and not (report and is_live(source)):
             raise
-        sample = Sample()
+        sample = CameraSample()
         findings = [Advice("camera", False, f"{refusal} A photograph will do: tiddlycam doctor PICTURE.")]
     findings += [_sound(), _disk(), speed()]
     width = max(shutil.get_terminal_size(_UNKNOWN_TERMINAL).columns, _NARROWEST_COLUMNS)

@@ -30,7 +30,7 @@ _REPLAY_FILE, _MOST_REPLAY_BYTES = "replay.json", 250 * 10**6
 
 
 @dataclass(frozen=True)
-class Crop:
+class PackedCrop:
     box: Box
     before: str  # the names of its two JPEGs
     after: str
@@ -39,7 +39,7 @@ class Crop:
 
 
 @dataclass(frozen=True)
-class Fault:
+class PackedFault:
     """One move that the camera doubted, or that the players ruled on."""
 
     game: int
@@ -51,14 +51,14 @@ class Fault:
     places: dict[str, Point]  # as the camera had them
     potted: tuple[str, ...]  # from here on, the position as it stands after the move
     squops: tuple[tuple[str, str], ...] | None  # upper and lower; None after a pot-out, when none counts
-    crops: tuple[Crop, ...]  # oldest first
+    crops: tuple[PackedCrop, ...]  # oldest first
 
 
 @dataclass(frozen=True)
 class Pack:
     release: str
     tables: tuple[Table, ...]
-    faults: tuple[Fault, ...]
+    faults: tuple[PackedFault, ...]
     replay: MatchReplay | None = None  # version 1 has none
 
 
@@ -107,7 +107,7 @@ class _Gatherer:
         self.tables: list[Table] = []
         self.jpegs: dict[str, bytes] = {}
 
-    def faults(self, game: GameRecord, struck: list[Slot]) -> Iterator[Fault]:
+    def faults(self, game: GameRecord, struck: list[Slot]) -> Iterator[PackedFault]:
         asked = {question.entry.body.slot for question in game.questions}
         for step in game.steps:
             call = _last_call(Slot(step.history, None))
@@ -119,11 +119,13 @@ class _Gatherer:
                 earlier = [step for step in game.steps if step.at <= call.body.at] or [game.steps[0]]
                 yield self._fault(call.body, call, earlier[-1], ruled=True, line=None)
 
-    def _fault(self, move: Played, call: Entry[Played] | None, step: Step, *, ruled: bool, line: str | None) -> Fault:
+    def _fault(
+        self, move: Played, call: Entry[Played] | None, step: Step, *, ruled: bool, line: str | None
+    ) -> PackedFault:
         position: Position = step.after.position
         # A shot that the camera missed cites nothing, but the next thing that it measured may show it.
         cited = call.cites if call else [seen.seq for seen in self._seen if seen.t >= move.at][:1]
-        return Fault(
+        return PackedFault(
             game=move.game,
             at=move.at,
             called=call.body.line if call else None,
@@ -136,7 +138,7 @@ class _Gatherer:
             crops=tuple(self._crops(*cited)),
         )
 
-    def _crops(self, *observations: int) -> Iterator[Crop]:
+    def _crops(self, *observations: int) -> Iterator[PackedCrop]:
         for picture in self._log.pictures(*observations) if self._calibrations else ():
             in_force = [each for each in self._calibrations if each.seq < picture.observation] or self._calibrations[:1]
             if in_force[-1].body.table not in self.tables:
@@ -145,7 +147,7 @@ class _Gatherer:
             before, after = f"pictures/{picture.id}-before.jpg", f"pictures/{picture.id}-after.jpg"
             self.jpegs |= {before: picture.before, after: picture.after}
             table = self.tables.index(in_force[-1].body.table)
-            yield Crop(picture.box, before, after, table, earlier[-1] if earlier else Reading())
+            yield PackedCrop(picture.box, before, after, table, earlier[-1] if earlier else Reading())
 
 
 def _last_call(slot: Slot) -> Entry[Played] | None:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.appliance import facts
-from tiddlycam.capture.sample import Sample, SampledCamera
+from tiddlycam.capture.sample import CameraSample, SampledCamera
 from tiddlycam.capture.shrink import fitted, shrink
 from tiddlycam.model.advice import Advice
 from tiddlycam.model.errors import Refusal
@@ -33,7 +33,7 @@ _LEAST_LIKENESS = 0.3  # phase correlation's peak, below which a frame shows som
 _JPEG_QUALITY = 95
 
 
-def examine(sample: Sample, table: Table | None = None) -> list[Advice]:
+def examine(sample: CameraSample, table: Table | None = None) -> list[Advice]:
     return advise(sample.stills, table, clip=[preview for _, preview in sample.clip])
 
 
@@ -44,11 +44,11 @@ def save_live_report(camera: SampledCamera, live: Live, path: Path) -> None:
         sample = camera.sample()
         advice = examine(sample, table)
     except Refusal as refusal:
-        sample, advice = Sample(facts=camera.facts()), [Advice("camera", False, str(refusal))]
+        sample, advice = CameraSample(facts=camera.facts()), [Advice("camera", False, str(refusal))]
     save_report(sample, [*advice, speed()], path, None if live.status.lost else table)
 
 
-def save_report(sample: Sample, advice: Sequence[Advice], path: Path, table: Table | None = None) -> SetupReport:
+def save_report(sample: CameraSample, advice: Sequence[Advice], path: Path, table: Table | None = None) -> SetupReport:
     """Frames are saved only where it is known what to blank: the mat is found in them, or `table` is."""
     began = time.perf_counter()
     layout = _layout(sample.stills[0], table) if sample.stills else None
