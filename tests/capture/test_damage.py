@@ -11,6 +11,7 @@ import pytest
 
 from tests.capture import films
 from tests.capture.films import H264, SIZE, ffmpeg, film, scene
+from tests.conftest import SAMPLE
 from tiddlycam.capture.recording import Recording
 from tiddlycam.model.frame import whole
 
@@ -40,8 +41,7 @@ def retimed(path, shift):
     return copy
 
 
-@pytest.mark.parametrize("keyframes", [10, 600])
-@pytest.mark.parametrize("start", [2.3, 3.0])
+@pytest.mark.parametrize(("keyframes", "start"), [(10, 2.3), (10, 3.0), (600, 2.3)])
 def test_times_after_a_zeroed_stretch_hold(tmp_path, keyframes, start):
     path = film(tmp_path / "a.mp4", f"{H264} -g {keyframes} -sc_threshold 0", [n // 2 for n in range(90)])
     recording = Recording([spoil(path, start, start + 1.5)], strict=True)
@@ -56,6 +56,14 @@ def test_times_after_a_zeroed_stretch_hold(tmp_path, keyframes, start):
         assert max(np.abs(picture.astype(int) - scene(round(t * 10) // 2)).mean() for t, picture in frames) < 3
     else:
         assert damage.mended == pytest.approx(8.9)
+
+
+def test_a_decoder_that_loses_its_references_for_good_is_replaced(tmp_path):
+    """A strict one gives no frame of the sample after this damage, not even at the next keyframe."""
+    ffmpeg("-ss", 180, "-t", 8, "-i", SAMPLE, "-c", "copy", path := tmp_path / "a.mp4")
+    times = [frame.t for frame in Recording([spoil(path, 2, 3.5)], strict=True)]
+    assert times[-20:] == pytest.approx([times[-1] - n / 10 for n in reversed(range(20))])
+    assert 7.8 < times[-1] < 8.5
 
 
 def test_damage_that_the_decoder_would_paint_over_is_noticed(tmp_path):

@@ -112,14 +112,15 @@ class Recording:
         last: Frame | None = None
         for path, length in zip(self._paths, self.lengths, strict=True):
             self.parts.append(Part(path, start))
-            strict = self._strict and _decodes_strictly(path)
             with _open(path) as container:
                 stream = _main_stream(container, path)
                 stream.thread_type = "AUTO"
-                stream.codec_context.options = dict(_STRICT) if strict else {}
                 times = Timeline(stream, in_order_only=container.format.name in ("avi", "h264", "hevc"))
                 self._timelines.append((start, times))
-                frames = times.timed(_decode(container, stream))
+                strict = self._strict and not wanted
+                frames = times.timed(
+                    _decode_strictly(container, stream, path) if strict else _decode(container, stream)
+                )
                 t, first = next(frames, (0.0, None))
                 if first is None:
                     raise Refusal(f"{path} is damaged or cut off: none of its frames can be read.")
@@ -225,12 +226,30 @@ def _decode(container: Any, stream: Any) -> Iterator[Decoded]:
             return
 
 
-def _decodes_strictly(path: Path) -> bool:
-    """Some cameras bend the standard in every frame, and a strict decoder would take it all for damage."""
-    with _open(path) as container:
-        stream = _main_stream(container, path)
-        stream.codec_context.options = dict(_STRICT)
-        return None not in itertools.islice(_decode(container, stream), 2)
+def _decode_strictly(container: Any, stream: Any, path: Path) -> Iterator[Decoded]:
+    """A strict decoder may never recover from its first error, so an ordinary one takes over from there.
+
+    Some cameras bend the standard in every frame, so an error before the first is not taken for damage.
+    """
+    stream.codec_context.options = dict(_STRICT)
+    given, last = 0, None
+    for frame in _decode(container, stream):
+        if frame is None:
+            break
+        given, last = given + 1, frame
+        yield frame
+    else:
+        return
+    with _open(path) as afresh:
+        stream = _main_stream(afresh, path)
+        stream.thread_type = "AUTO"
+        if last is not None:
+            yield None
+        if last is not None and _sought(afresh, stream, last, 0.0):
+            reached = last.pts or 0
+            yield from itertools.dropwhile(lambda f: f is None or (f.pts or 0) <= reached, _decode(afresh, stream))
+        else:
+            yield from itertools.islice(_decode(afresh, stream), given, None)
 
 
 def _sought(container: Any, stream: Any, first: av.VideoFrame, seconds: float) -> bool:
