@@ -1,11 +1,16 @@
+import shutil
+import wave
+
+import av
 import numpy as np
 import pytest
 
 from tests.annotate.filming import film, frames, tenths, told_time
 from tests.record.matches import AWKWARD_NAMES, call, new_log, table
+from tiddlycam.annotate import soundtrack
 from tiddlycam.annotate.exports import export
-from tiddlycam.annotate.lettering import font
-from tiddlycam.annotate.panel import board
+from tiddlycam.annotate.lettering import font, font_with
+from tiddlycam.annotate.panel import Board, board, panel
 from tiddlycam.model.entries import Calibrated, Kind, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.fold import read_match
@@ -92,3 +97,56 @@ def test_the_font_has_accents_and_fractions(bold):
     face = font(20, bold=bold)
     missing = bytes(face.getmask("\uffff"))
     assert [letter for letter in "ëŁřễßİЖα½⅔⅙–…" if bytes(face.getmask(letter)) == missing] == []
+
+
+class Hummer:
+    """Hums for a fiftieth of a second a letter."""
+
+    def __init__(self):
+        self.said = []
+
+    def record(self, text, sound):
+        self.said.append(text)
+        with wave.open(str(sound), "wb") as file:
+            file.setparams((1, 2, 16000, 0, "NONE", ""))
+            file.writeframes((9000 * np.sin(np.arange(320 * len(text)) / 5)).astype("<i2").tobytes())
+
+
+def loud_at(path):
+    """The tenths of a second in which there is sound."""
+    with av.open(str(path)) as container:
+        return sorted({int(f.time * 10) for f in container.decode(audio=0) if np.abs(f.to_ndarray()).max() > 0.05})
+
+
+def test_the_commentary_is_spoken_as_each_shot_is_shown(log, monkeypatch):
+    monkeypatch.setattr(soundtrack, "find_speaker", lambda: speaker)
+    speaker = Hummer()
+    call(log, "yellow: Y1 on R1", "blue: B1 flat", "result 5½-1½", every=100)
+    exported(log, waiting=False, commentary=True)
+    loud = loud_at(log.folder / "out.mp4")
+    starts = [tenth / 10 for tenth in loud if tenth - 1 not in loud]
+    assert starts == pytest.approx([0.1, 5.5, 10, 14.5], abs=0.2)
+    assert "Zoë" in speaker.said[0]
+    assert "5 and a half to 1 and a half" in speaker.said[-1]
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_a_real_voice_is_heard(log):
+    exported(log, waiting=False, commentary=True)
+    assert len(loud_at(log.folder / "out.mp4")) > 10
+
+
+def test_commentary_with_no_voice_is_refused_with_the_cure(log, monkeypatch):
+    monkeypatch.setattr(soundtrack, "find_speaker", lambda: None)
+    with pytest.raises(Refusal, match="Install espeak-ng"):
+        exported(log, commentary=True)
+
+
+def test_chinese_japanese_and_korean_names_borrow_a_font_from_the_system():
+    if font_with("李", 20) is font(20):
+        pytest.skip("needs a CJK font")
+    drawn = {
+        panel(Board(names=(name,) * 4), 1152).tobytes() for name in ("Ł 李雷", "Ł さく", "Ł 민준", "Ł \uffff\uffff")
+    }
+    assert len(drawn) == 4
+    assert font_with("Ł", 20) is font(20)

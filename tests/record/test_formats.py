@@ -9,13 +9,16 @@ import pytest
 
 from tiddlycam.model.commands import Undo
 from tiddlycam.model.entries import Body, Observed
-from tiddlycam.record import match_file, table_file
+from tiddlycam.record import match_file, table_file, transcript_file, transcript_match
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.report import match_report
+from tiddlycam.record.roster import read_roster
 from tiddlycam.session.rulings import rule
+from tiddlycam.web.kept_upload import stopped_uploads
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+FORMAT_2 = FORMAT_1.with_name("format-2")
 
 
 def holds(now, then):
@@ -55,3 +58,26 @@ def test_an_old_table_file_opens():
     table = table_file.load(FORMAT_1 / "table.json")
     assert table.layout.lens.to_px((0, 0)) == pytest.approx((1160, 656.5), abs=1)
     assert (table.winks.large, table.winks.small, len(table.winks.shades)) == (2, 4, 4)
+
+
+@pytest.mark.parametrize("source", ["saved match", "match file", "transcript"])
+def test_a_match_of_format_2_opens_with_the_same_results(source, tmp_path):
+    library, then = Library(tmp_path), json.loads((FORMAT_2 / "report.json").read_bytes())
+    if source == "saved match":
+        shutil.copytree(FORMAT_2 / "home", tmp_path, dirs_exist_ok=True)
+    elif source == "match file":
+        match_file.load(library, FORMAT_2 / "match.tiddlycam")
+    else:
+        transcript_match.add(library, transcript_file.load(FORMAT_2 / "match.winks"))
+        then["games"] = [{"players": game["players"], "result": game["result"]} for game in then["games"]]
+    with library.open(library.find("1")) as log:
+        assert holds(json.loads(json.dumps(match_report(read_match(log)))), then)
+        assert log.began.day == 13
+
+
+def test_the_other_files_of_a_format_2_home_open(tmp_path):
+    library = Library(shutil.copytree(FORMAT_2 / "home", tmp_path / "home"))
+    assert sorted(person.name for person in read_roster(library.root).people.values()) == ["Zoë", "李雷"]
+    assert [(each.names, each.settings.players) for each in stopped_uploads(library.root)] == [(("game.mp4",), 4)]
+    with library.open(library.find("2")) as log:
+        assert read_match(log).notes[-1].text.startswith("Scoring stopped at 0:30 of 7:04")

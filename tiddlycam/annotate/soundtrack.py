@@ -12,6 +12,7 @@ import numpy as np
 from tiddlycam.annotate.edit import Span, moves
 from tiddlycam.annotate.encoder import SOUND_RATE, Sound
 from tiddlycam.annotate.subtitles import introduction
+from tiddlycam.announce.announcer import spoken
 from tiddlycam.announce.speaker import Speaker, find_speaker
 from tiddlycam.announce.words import consequences, describe, turn_text
 from tiddlycam.model.errors import Refusal
@@ -37,11 +38,11 @@ def _lines(speaker: Speaker, shown: list[tuple[float, GameRecord, Step]]) -> Ite
         start, ends_game = max(at, free), step.after.result and not step.before.result
         if start > at + _LATEST and not ends_game:
             continue
-        sound = _spoken(speaker, _in_full(game, step))
+        sound = _recorded(speaker, _in_full(game, step))
         if not ends_game and any(
             start + len(sound) / SOUND_RATE > t + _LATEST for t, *_ in shown[index + 1 : index + 2]
         ):
-            sound = _spoken(speaker, describe(step))
+            sound = _recorded(speaker, describe(step))
         free = start + len(sound) / SOUND_RATE
         yield start, sound
 
@@ -55,10 +56,10 @@ def _in_full(game: GameRecord, step: Step) -> str:
     return " ".join(dict.fromkeys(said))
 
 
-def _spoken(speaker: Speaker, text: str) -> Sound:
+def _recorded(speaker: Speaker, text: str) -> Sound:
     resampler = av.AudioResampler("s16", "mono", SOUND_RATE)
     with tempfile.TemporaryDirectory() as folder:
-        speaker.record(text, path := Path(folder, "line.wav"))
+        speaker.record(spoken(text), path := Path(folder, "line.wav"))
         with av.open(f"file:{path}") as container:
             frames = [out for frame in (*container.decode(audio=0), None) for out in resampler.resample(frame)]
     return np.concatenate([np.zeros(0, np.int16), *(frame.to_ndarray()[0] for frame in frames)])
