@@ -9,11 +9,14 @@ from tiddlycam import __version__
 from tiddlycam.cli.calibrate import calibrate
 from tiddlycam.cli.detect import detect
 from tiddlycam.cli.doctor import doctor
+from tiddlycam.cli.draw import draw
 from tiddlycam.cli.export import export
+from tiddlycam.cli.hub import hub
 from tiddlycam.cli.live import live
 from tiddlycam.cli.replay import replay
 from tiddlycam.cli.review import review
 from tiddlycam.cli.score import score
+from tiddlycam.cli.standings import standings
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -33,7 +36,7 @@ def tiddlycam(
     """A camera referee for real tiddlywinks."""
 
 
-for command in (live, score, review, export, calibrate, detect, replay, doctor):
+for command in (live, score, review, export, calibrate, detect, replay, hub, draw, standings, doctor):
     app.command()(command)
 
 

@@ -25,6 +25,7 @@ def live(
     time_limit: TimeLimit = None,
     host: Host = "0.0.0.0",
     port: Port = 8450,
+    join: Annotated[str | None, typer.Option(metavar="CODE", help="Join an event, by this table's code.")] = None,
 ) -> None:
     """Referee a table, with a voice and a scoreboard for every phone."""
     from contextlib import ExitStack, closing
@@ -49,6 +50,7 @@ def live(
     from tiddlycam.session.status import Status
     from tiddlycam.vision.piles import read_close_up
     from tiddlycam.web.app import create_app
+    from tiddlycam.web.routes.link import linked
     from tiddlycam.web.serve import serve
 
     def choose(last: Settings) -> Settings:
@@ -77,17 +79,14 @@ def live(
         table = opened.enter_context(closing(LiveTable(camera, library, choose, listen)))
         if appliance:
             opened.enter_context(closing(appliance)).watch(lambda sentence: voice.say(sentence, "wifi", _LASTS["note"]))
-        serve(
-            create_app(
-                library,
-                live=table,
-                announcer=announcer,
-                appliance=appliance,
-                score_upload=score_recording,
-                voice=voice,
-                read_close_up=read_close_up,
-                save_setup_report=partial(save_live_report, sampled, table) if sampled else None,
-            ),
-            host,
-            port,
+        app = create_app(
+            library,
+            live=table,
+            announcer=announcer,
+            appliance=appliance,
+            score_upload=score_recording,
+            voice=voice,
+            read_close_up=read_close_up,
+            save_setup_report=partial(save_live_report, sampled, table) if sampled else None,
         )
+        serve(opened.enter_context(linked(app, join)), host, port)

@@ -3,6 +3,7 @@
 import { pause, within } from "../parts/api.js";
 import { fill, h, redraw, setText } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
+import { linkPanel } from "../parts/link.js";
 import { drawnMat } from "../parts/mat.js";
 import { attempt, iconButton } from "../parts/sheet.js";
 import { recall, remember } from "../parts/storage.js";
@@ -24,8 +25,12 @@ export function show(root, site) {
     required: true,
   });
 
-  function save() {
-    remember("tables", [...tiles.keys()]);
+  const shared = new URLSearchParams(location.search).getAll("table");
+  const saved = () => recall("tables", site.in_play ? [location.origin] : []);
+
+  /** Only what is added or removed by hand changes this browser's own list; a shared link leaves it alone. */
+  function save(origin) {
+    if (origin) remember("tables", [...saved().filter((each) => each !== origin), ...(tiles.has(origin) ? [origin] : [])]);
     history.replaceState(
       null,
       "",
@@ -36,17 +41,18 @@ export function show(root, site) {
   function add(text) {
     const origin = originOf(text);
     if (tiles.size >= MOST_TABLES) throw new Error(`This page shows at most ${MOST_TABLES} tables.`);
-    if (tiles.has(origin)) return;
+    if (tiles.has(origin)) return origin;
     tiles.set(
       origin,
-      tile(origin, () => (tiles.get(origin).remove(), tiles.delete(origin), save())),
+      tile(origin, () => (tiles.get(origin).remove(), tiles.delete(origin), save(origin))),
     );
     grid.append(tiles.get(origin));
     save();
+    return origin;
   }
 
-  const onsubmit = (event) => (event.preventDefault(), attempt(() => (add(typed.value), (typed.value = ""))));
-  const about = h("p.muted", "Add each table by the address on its card. This page only watches.");
+  const onsubmit = (event) => (event.preventDefault(), attempt(() => (save(add(typed.value)), (typed.value = ""))));
+  const about = h("p.muted", "Add each table by the address on its card. This page only watches them.");
   fill(
     root,
     h(
@@ -56,12 +62,11 @@ export function show(root, site) {
         h("div", h("h1", "Tables"), about),
         h("form.with-button", { onsubmit }, typed, h("button", icon("add"), "Add")),
       ),
+      site.in_play && linkPanel(site),
       grid,
     ),
   );
-  const linked = new URLSearchParams(location.search).getAll("table");
-  for (const text of linked.length ? linked : recall("tables", site.in_play ? [location.origin] : []))
-    attempt(() => add(text));
+  for (const text of shared.length ? shared : saved()) attempt(() => add(text));
 }
 
 /** Only the origin is kept, so a pasted card's key goes no further. */

@@ -5,6 +5,7 @@ import { fill, h, redraw, svg } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
 import { askForKey } from "../parts/key.js";
 import { pixelsPerMm, toPixels } from "../parts/lens.js";
+import { followLink } from "../parts/link.js";
 import { drawnMat, pileList } from "../parts/mat.js";
 import { button, choice, iconButton } from "../parts/sheet.js";
 import { chip, colourOf, counted, named, radiusOf, SIDES, teamOf } from "../parts/winks.js";
@@ -28,6 +29,7 @@ export function show(root, site) {
   const putOff = new Set();
   const current = () => board;
   const voice = speaker();
+  const event = followLink(site);
   const mat = drawnMat(site.may_change ? (wink) => isPlaying(board) && correctWink(current, wink) : null);
   const camera = cameraView();
   const [alerts, turn, sides, match] = [
@@ -139,7 +141,9 @@ export function show(root, site) {
     const matless = !board.table && (board.has_camera || (board.troubles.length > 0 && !isPlaying(board)));
     const back = Object.keys(board.put_back);
     const recall = () => ((recalled = waiting.at(-1).seq), draw());
-    redraw(alerts, [linked, board.troubles, board.lost, board.has_camera, matless, notes, waiting, back], () => [
+    const shown = [linked, board.troubles, board.lost, board.has_camera, matless, notes, waiting, back, event.state];
+    redraw(alerts, shown, () => [
+      event.alerts(),
       !linked && warning("Cannot reach the table, so this may be out of date. Trying again…"),
       board.lost && warning(`No calls for now. ${board.lost}`),
       board.troubles

@@ -1,0 +1,101 @@
+"""tiddlycam standings"""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tiddlycam.cli.options import Json
+
+Csv = Annotated[bool, typer.Option("--csv", help="Print a sheet for a spreadsheet.")]
+
+
+class Ranked(StrEnum):
+    PLAYER = "player"
+    PAIR = "pair"
+    TEAM = "team"
+
+
+def standings(
+    results: Annotated[Path, typer.Argument(help="A sheet with the columns left, right and score.")],
+    by: Annotated[Ranked, typer.Option(case_sensitive=False, help="Who is ranked.")] = Ranked.PLAYER,
+    entrants: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A sheet of names with their handicaps, teams or ratings.")
+    ] = None,
+    halve_lone: Annotated[
+        bool, typer.Option("--halve-lone", help="Halve the points of one who plays against two.")
+    ] = False,
+    ratings: Annotated[
+        bool, typer.Option("--ratings", help="Add each player's rating and suggested handicap.")
+    ] = False,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """Standings from a sheet of results."""
+    from tiddlycam.cli.sheet_files import about, load_entrants, load_results
+    from tiddlycam.events.paper import Paper
+    from tiddlycam.events.ratings import suggested_handicap
+    from tiddlycam.model.errors import Refusal
+
+    if ratings and by is not Ranked.PLAYER:
+        raise Refusal("Only players have ratings; leave out --by or --ratings.")
+    paper = Paper(load_entrants(entrants) if entrants else [], load_results(results))
+    if entrants and paper.strangers:
+        print(f"Not in {entrants}, so without a handicap: {', '.join(paper.strangers)}.", file=sys.stderr)
+    with about(results):
+        placings = paper.standings(by.value, halve_lone=halve_lone)
+    fitted = paper.ratings() if ratings else {}
+    rows: list[dict[str, Any]] = [
+        {
+            "rank": each.rank,
+            "name": each.who,
+            "games": each.games,
+            "points": each.points,
+            "raw_points": each.raw_points,
+            "ppg": round(float(each.ppg), 3),
+            "tie_break": each.tie_break,
+        }
+        | ({"rating": round(fitted[each.who]), "handicap": suggested_handicap(fitted[each.who])} if ratings else {})
+        for each in placings
+    ]
+    if as_json:
+        print(json.dumps({"standings": list(map(_in_figures, rows))}, ensure_ascii=False))
+    elif not rows:
+        print("No game has a score yet.")
+    elif as_csv:
+        print_csv([name.replace("_", " ") for name in rows[0]], [list(_in_figures(row).values()) for row in rows])
+    else:
+        _print_table(rows)
+
+
+def print_csv(head: list[str], rows: list[list[object]]) -> None:
+    from tiddlycam.annotate.spreadsheet import csv_text
+
+    sys.stdout.buffer.write(csv_text(head, rows).encode())
+
+
+def _in_figures(row: dict[str, Any]) -> dict[str, Any]:
+    exact = {name: row[name] for name in ("points", "raw_points")}
+    return row | {name: int(each) if each.denominator == 1 else float(each) for name, each in exact.items()}
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    from tiddlycam.events.standings import TIE_BREAKS
+    from tiddlycam.rules.scoring import points_text
+
+    columns = {"Games": [str(row["games"]) for row in rows], "Points": [points_text(row["points"]) for row in rows]}
+    if any(row["points"] != row["raw_points"] for row in rows):
+        columns["Raw"] = [points_text(row["raw_points"]) for row in rows]
+    columns["Per game"] = [f"{row['ppg']:.3f}" for row in rows]
+    columns |= {name.title(): [str(row[name]) for row in rows] for name in ("rating", "handicap") if name in rows[0]}
+    width = max(cell_len(row["name"]) for row in rows)
+    print(" " * (width + 5) + "".join(f"{name:>10}" for name in columns))
+    for row, *cells in zip(rows, *columns.values(), strict=True):
+        why = f"  on {row['tie_break']}" if row["tie_break"] else ""
+        print(f"{row['rank']:3}  {set_cell_size(row['name'], width)}{''.join(f'{cell:>10}' for cell in cells)}{why}")
+    print(f"\n{TIE_BREAKS}")

@@ -1,0 +1,1 @@
+"""The organiser's hub: a club's events, their pages, and the broker that linked tables meet at."""

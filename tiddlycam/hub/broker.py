@@ -1,0 +1,144 @@
+"""The MQTT broker: the installed Mosquitto, kept running, or one that somebody else runs."""
+
+from __future__ import annotations
+
+import base64
+import getpass
+import hashlib
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from tiddlycam.hub.credentials import TABLES, Credentials
+from tiddlycam.link.messages import LARGEST_MESSAGE
+from tiddlycam.model.errors import Refusal
+
+NOT_INSTALLED = (
+    "To link tables, install Mosquitto 2 (sudo apt install mosquitto, brew install mosquitto, or from mosquitto.org) "
+    "and start the hub again, or give it --broker URL. Typed results need neither."
+)
+_ALSO_IN = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", r"C:\Program Files\mosquitto")
+_HASH_ROUNDS = 101  # as mosquitto_passwd has it; these passwords are too long to guess anyway
+_RESTART_AFTER = 0.5  # seconds
+_PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+
+@dataclass(frozen=True)
+class BrokerAddress:
+    host: str
+    port: int
+    tls: bool = False
+    login: tuple[str, str | None] | None = None  # the hub's own, if it is not the one that it makes
+
+    @classmethod
+    def read(cls, url: str) -> BrokerAddress:
+        with suppress(ValueError):
+            parts = urlsplit(url if "://" in url else f"mqtt://{url}")
+            if parts.scheme in _PORTS and parts.hostname:
+                login = (unquote(parts.username), unquote(parts.password or "") or None) if parts.username else None
+                return cls(parts.hostname, parts.port or _PORTS[parts.scheme], parts.scheme == "mqtts", login)
+        raise Refusal("--broker must look like mqtt://HOST:PORT or mqtts://USER:PASSWORD@HOST:PORT.")
+
+
+def find_mosquitto() -> str | None:
+    return shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), *_ALSO_IN]))
+
+
+def write_logins(folder: Path, credentials: Credentials) -> None:
+    """Mosquitto's `passwords` and `acl`, for every table that there could be."""
+    topics = credentials.topics
+    rules = [f"user {credentials.login(None)[0]}", f"topic readwrite {topics.root}/#"]
+    for table in TABLES:
+        rules += [
+            f"user {credentials.login(table)[0]}",
+            f"topic read {topics.hub_presence}",
+            f"topic read {topics.to_table(table, '#')}",
+            f"topic write {topics.from_table(table, '#')}",
+        ]
+    folder.mkdir(mode=0o700, exist_ok=True)
+    _write(folder / "acl", rules)
+    _write(folder / "passwords", [_hashed(*credentials.login(table)) for table in (None, *TABLES)])
+
+
+class Mosquitto:
+    """It stores nothing, because the hub and the tables each say again whatever it may have lost."""
+
+    def __init__(self, program: str, folder: Path, host: str, port: int) -> None:
+        """With port 0 it has the one that it had last time if that is free, and otherwise any."""
+        self._folder = folder
+        self.address = BrokerAddress(
+            {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host), self._port(host, port)
+        )
+        settings = [
+            f"listener {self.address.port} {host}",
+            "allow_anonymous false",
+            "password_file passwords",
+            "acl_file acl",
+            "pid_file pid",
+            "persistence false",
+            "set_tcp_nodelay true",
+            f"max_packet_size {LARGEST_MESSAGE + 1000}",
+            "log_dest stderr",
+            "log_type error",
+            f"user {getpass.getuser()}",  # started by root, it would become a user who cannot read these files
+        ]
+        _write(folder / "mosquitto.conf", settings)
+        # setpriv has Linux stop it even if the hub is killed outright.
+        tether = [setpriv, "--pdeathsig", "TERM"] if (setpriv := shutil.which("setpriv")) else []
+        self._command = [*tether, program, "-c", "mosquitto.conf"]
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stop, self._lock = threading.Event(), threading.Lock()
+        self._thread = threading.Thread(target=self._keep_running, name="broker", daemon=True)
+        self._thread.start()
+
+    @property
+    def complaint(self) -> str:
+        """The last thing that it said."""
+        with suppress(OSError, IndexError):
+            return (self._folder / "log").read_text(errors="replace").splitlines()[-1].partition(": ")[2]
+        return ""
+
+    def close(self) -> None:
+        with self._lock:
+            self._stop.set()
+            if self._process:
+                self._process.terminate()
+        self._thread.join()
+
+    def _keep_running(self) -> None:
+        while not self._stop.is_set():
+            with self._lock, suppress(OSError), (self._folder / "log").open("wb") as log:
+                if not self._stop.is_set():
+                    self._process = subprocess.Popen(self._command, cwd=self._folder, stdout=log, stderr=log)
+            if self._process:
+                self._process.wait()
+            self._stop.wait(_RESTART_AFTER)
+
+    def _port(self, host: str, wanted: int) -> int:
+        note, last = self._folder / "port", 0
+        with suppress(OSError, ValueError):
+            last = int(note.read_text())
+        for port in (wanted,) if wanted else (last, 0):
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            with suppress(OSError, OverflowError), socket.create_server((host, port), family=family) as trial:
+                _write(note, [str(found := trial.getsockname()[1])])
+                return int(found)
+        raise Refusal(f"The broker cannot listen on {host!r}, port {wanted}: check --host and --broker-port.")
+
+
+def _hashed(username: str, password: str) -> str:
+    salt = secrets.token_bytes(12)
+    digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _HASH_ROUNDS)
+    return f"{username}:$7${_HASH_ROUNDS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
+
+
+def _write(path: Path, lines: list[str]) -> None:
+    path.touch(0o600)
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

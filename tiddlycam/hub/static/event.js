@@ -1,0 +1,95 @@
+// The event that a page is about: following it, changing it, and putting its parts into words.
+
+import { address, get, pause, post, request } from "/static/parts/api.js";
+import { h } from "/static/parts/dom.js";
+import { icon } from "/static/parts/icons.js";
+
+export const SEATS = ["left", "right"];
+export const COLOURS = { left: ["blue", "red"], right: ["green", "yellow"] };
+const SIDES = { singles: "Singles", pairs: "Pairs", "changing-partners": "Changing partners", teams: "Teams" };
+const SYSTEMS = { "all-play-all": "all-play-all", swiss: "Swiss", "knock-out": "knock-out" };
+const BOARDS_MS = 1000;
+
+const chosen = new URLSearchParams(location.search).get("event"); // otherwise, whichever is the latest
+let lookNow = () => {};
+
+export const here = (path, query = {}) => address(path, { event: chosen, ...query });
+export const other = (seat) => (seat === "left" ? "right" : "left");
+export const names = (event, players, joint = " & ") => players.map((id) => event.players[id].name).join(joint);
+export const allGames = (event) => event.rounds.flatMap((round) => round.games.map((game) => ({ ...game, round })));
+export const hasBegun = (game) => Boolean(game.result || game.claims || game.table_says);
+
+export async function send(path, body) {
+  try {
+    return await post(path, body);
+  } finally {
+    lookNow();
+  }
+}
+
+export const order = (event, fields) => send("/api/hub/orders", { event: event.id, ...fields });
+
+/** Calls back with the event, or null, now and after each change. Gives a line that shows while the hub is away. */
+export function follow(onEvent, everyMs = 400) {
+  const away = h("p.alert.bad", { hidden: true }, icon("warning"), h("span"));
+  let head = null;
+  (async () => {
+    for (;;) {
+      const woken = new Promise((resolve) => (lookNow = resolve));
+      if (head === null || !document.hidden) {
+        const news = await request("GET", here("/api/hub/event", { after: head }))
+          .then((answer) => (answer.status === 204 ? null : answer.json()))
+          .catch((error) => error);
+        away.hidden = !(news instanceof Error);
+        if (!away.hidden) away.lastChild.textContent = news.message;
+        else if (news) (head = news.head), onEvent(news.event);
+      }
+      await Promise.race([pause(everyMs), woken]);
+    }
+  })();
+  return away;
+}
+
+/** Calls back with the linked tables that are online, by number. */
+export async function followTables(onTables) {
+  for (;;) {
+    if (!document.hidden) onTables((await get("/api/hub/boards").catch(() => ({ tables: {} }))).tables);
+    await pause(BOARDS_MS);
+  }
+}
+
+/** The table's scoreboard, if it is refereeing this game. */
+export function liveOn(tables, event, game) {
+  const table = tables[game.table];
+  const isOurs = table?.playing?.[0] === event.id && table.playing[1] === game.id && !game.result;
+  return isOurs && table.live?.board?.game ? { board: table.live.board, now: table.live.now + table.age } : null;
+}
+
+export function about({ plan, day }) {
+  const leagues = plan.leagues > 1 && `${plan.leagues} leagues`;
+  const format = [SIDES[plan.sides], SYSTEMS[plan.system], leagues, plan.final && "then a final"];
+  return `${format.filter(Boolean).join(", ")}${plan.handicaps ? ", with handicaps" : ""} · ${day}`;
+}
+
+export function heading(event, title, ...tools) {
+  document.title = `${title} · TiddlyCam`;
+  const under = title === event.title ? about(event) : `${event.title} · ${event.day}`;
+  const past = !event.latest && h("a.badge.doubt", { href: "/" }, "A past event: go to the latest");
+  return h("header.heading", h("div", h("h1", title), h("p.muted", under, past)), h("div.row", tools));
+}
+
+export function winners(event) {
+  const [league, ...others] = event.leagues;
+  if (!event.over || (others.length && league.name !== "Final")) return null;
+  const top = league.rows.filter((row) => row.rank === 1 && row.games).map((row) => row.name);
+  return top.length ? `${top.join(" and ")} ${top.length > 1 ? "share first place" : top[0].includes("&") ? "win" : "wins"}` : null;
+}
+
+export const noEvent = (hub) =>
+  h(
+    "div.empty",
+    h("img", { src: "/static/icon.svg", alt: "" }),
+    h("h1", "No event yet"),
+    h("p", hub.organiser ? "It takes only a list of names." : "The draw will appear here when the organiser makes it."),
+    h("a.button", { href: "/new", class: hub.organiser && "primary" }, hub.organiser ? "Begin an event" : "I am the organiser"),
+  );

@@ -1,0 +1,26 @@
+// The code by which each table joins, and which have.
+
+import { get, pause } from "/static/parts/api.js";
+import { fill, h, redraw } from "/static/parts/dom.js";
+import { icon } from "/static/parts/icons.js";
+
+const REFRESH_MS = 1000;
+
+export async function show(root) {
+  document.title = "Tables · TiddlyCam";
+  const list = h("div.stack");
+  const how = h(
+    "p.muted",
+    "A table that runs TiddlyCam can take its names from the draw, and send back its results. On that table’s own " +
+      "pages, open Tables, tap Join an event, and type its code. The other tables need nothing.",
+  );
+  const state = (online) =>
+    online === null ? h("span.badge", "Not linked") : online ? h("span.badge.good", "Linked") : h("span.badge.doubt", "Out of touch");
+  const row = ({ table, code, online }) => h("li.panel", h("h2", `Table ${table}`), state(online), h("code", code));
+  fill(root, h("div.column", h("header.heading", h("div", h("h1", "Linked tables"), how)), list));
+  for (;;) {
+    const links = await get("/api/hub/links").catch((error) => ({ trouble: error.message, tables: [] }));
+    redraw(list, links, () => [links.trouble && h("p.alert.bad", icon("warning"), links.trouble), h("ul.links", links.tables.map(row))]);
+    await pause(REFRESH_MS);
+  }
+}

@@ -1,0 +1,72 @@
+// The big screen: who plays where, the live tables and the standings. Nobody need touch it.
+
+import { fill, h, redraw } from "/static/parts/dom.js";
+import { drawnMat } from "/static/parts/mat.js";
+import { about, follow, followTables, liveOn, names, winners } from "../event.js";
+import { gameCard } from "../parts/game.js";
+import { leagueTable } from "../parts/league.js";
+
+const TURN_MS = 7000; // a list that does not fit shows each screenful for this long
+const FEW_GAMES = 4; // leave room for the mats and the next round
+const MANY_GAMES = 12;
+
+export function show(root, hub) {
+  document.title = "Big screen · TiddlyCam";
+  const [top, games, standings] = [h("header"), h("div.turning.stack"), h("div.turning.stack")];
+  const mats = new Map();
+  let [event, tables] = [null, {}];
+
+  function mat(table, { board }) {
+    if (!board.table) return null;
+    if (!mats.has(table)) mats.set(table, drawnMat());
+    mats.get(table).draw({ table: board.table, position: board.position });
+    return mats.get(table).element;
+  }
+
+  function section(round, label) {
+    const few = round.games.length <= FEW_GAMES;
+    const card = (game) => {
+      const live = liveOn(tables, event, game);
+      return h("div.shown", gameCard(event, game, { live }), few && live && mat(game.table, live));
+    };
+    return h(
+      "section.round",
+      { class: round.games.length > MANY_GAMES ? "many" : label === "Next" && "later" },
+      h("h2", round.name, h("span.badge", { class: label === "Now" && "good" }, label)),
+      h("div.fixtures", round.games.map(card)),
+      round.byes.length > 0 && h("p.muted", `Sitting out: ${names(event, round.byes, ", ")}`),
+    );
+  }
+
+  function drawGames() {
+    const [round, next] = event.rounds.slice(event.current);
+    const waiting = winners(event) ?? (event.due ? `The ${event.due === "final" ? "final" : "next round"} is about to be drawn` : null);
+    fill(
+      games,
+      waiting && h("p.alert.winner", waiting),
+      round ? section(round, "Now") : event.rounds.length > 0 && section(event.rounds.at(-1), "Played"),
+      next && round.games.length <= FEW_GAMES && section(next, "Next"),
+    );
+  }
+
+  function draw() {
+    redraw(top, event && [event.title, about(event)], () => [
+      h("div", h("h1", event?.title ?? "No event yet"), h("p.muted", event && about(event)), away),
+      h("p.scan", h("span", "Your games, on your phone", h("code", `${hub.address}me`)), h("img", { src: hub.code, alt: "QR code" })),
+    ]);
+    if (!event) return fill(games), fill(standings);
+    drawGames();
+    const leagues = event.leagues[0].name === "Final" ? event.leagues.slice(0, 1) : event.leagues;
+    fill(standings, leagues.map((each) => h("section.panel", h("h2", each.name), leagueTable(event, each, { brief: true }))));
+  }
+
+  const away = follow((next) => ((event = next), draw()));
+  followTables((next) => ((tables = next), event && drawGames()));
+  fill(root, h("div.big-screen", top, games, standings));
+  setInterval(() => {
+    for (const list of [games, standings]) {
+      const atEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
+      list.scrollTo({ top: atEnd ? 0 : list.scrollTop + list.clientHeight * 0.85, behavior: "smooth" });
+    }
+  }, TURN_MS);
+}

@@ -1,0 +1,53 @@
+// Giving a score in two taps: who won, and by how much.
+
+import { fill, h } from "/static/parts/dom.js";
+import { button } from "/static/parts/sheet.js";
+import { names, SEATS } from "../event.js";
+import { dots } from "./game.js";
+
+const USUAL = ["4–3", "4½–2½", "4⅔–2⅓", "5–2", "5½–1½", "6–1"];
+const POT_OUTS = ["5*–2*", "6*–1*", "7*–0*"];
+const TIE = "3½–3½";
+
+const turned = (text) => text.split("–").reverse().join("–");
+
+/** `value()` has the left side's points first. `start` is a score as the hub gives them. */
+export function scorePicker(event, game, start = null) {
+  let winner = start?.winner ?? null;
+  let score = start && (winner === "right" ? turned(start.text) : start.text);
+  const typed = h("input", { placeholder: "6½*-½*", autocomplete: "off", oninput: () => ((score = null), draw()) });
+  const [sides, scores] = [h("div.winners"), h("div.stack")];
+  const pressed = (label, isOn, choose) =>
+    button(label, () => (choose(), draw()), { "aria-pressed": String(isOn) });
+  const chooser = (text) => pressed(text, score === text, () => ((score = text), (typed.value = "")));
+  if (![...USUAL, ...POT_OUTS, TIE].includes(score)) score = null;
+
+  function draw() {
+    const side = (seat) => pressed([dots(seat), h("bdi", names(event, game[seat]))], winner === seat, () => (winner = seat));
+    fill(sides, SEATS.map(side));
+    fill(
+      scores,
+      h("div.field", "Score", h("div.scores", USUAL.map(chooser))),
+      h("div.field", "After a pot-out", h("div.scores", POT_OUTS.map(chooser))),
+      h("div.field", "A tie", h("div.scores", chooser(TIE))),
+    );
+  }
+
+  function value() {
+    if (score === TIE) return TIE;
+    if (!score && !typed.value.trim()) throw new Error("Choose a score.");
+    if (!score) return typed.value;
+    if (!winner) throw new Error("Choose who won.");
+    return winner === "left" ? score : turned(score);
+  }
+
+  draw();
+  const another = h("details", h("summary", "Another score"), h("label.field", `With ${names(event, game.left)} first`, typed));
+  return { element: h("div.stack", h("div.field", "Who won?", sides), scores, another), value };
+}
+
+/** "Ann won 6–1". */
+export function told(event, game, score) {
+  if (!score.winner) return score.text === "called off" ? "Called off" : `A tie, ${score.text}`;
+  return `${names(event, game[score.winner])} won ${score.winner === "left" ? score.text : turned(score.text)}`;
+}

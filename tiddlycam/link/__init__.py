@@ -1,0 +1,1 @@
+"""A table's link to the organiser's hub, through an MQTT broker."""

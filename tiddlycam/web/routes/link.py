@@ -1,0 +1,81 @@
+"""Joining this table to an event at a hub."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request
+
+from tiddlycam.link.messages import Booking
+from tiddlycam.link.table import TableLink
+from tiddlycam.record.report import Json
+from tiddlycam.session.status import Status
+from tiddlycam.web.bodies import by_name, json_body, read_choice
+from tiddlycam.web.site import Site
+from tiddlycam.web.views.scoreboard import scoreboard_view
+
+
+@dataclass(frozen=True)
+class JoinEvent:
+    code: str
+
+
+@dataclass(frozen=True)
+class LeaveEvent:
+    pass
+
+
+@dataclass(frozen=True)
+class TakeUpGame:
+    pass
+
+
+_ORDERS = by_name(JoinEvent | LeaveEvent | TakeUpGame)
+
+router = APIRouter(prefix="/api/link")
+
+
+@contextmanager
+def linked(app: FastAPI, code: str | None = None) -> Iterator[FastAPI]:
+    """Lets the app's table take part in an event: the one that it was in, or the one that `code` joins."""
+    site: Site = app.state.site
+    assert site.table
+    live = site.table.live
+
+    def board(status: Status) -> bytes:
+        return json.dumps({"now": live.now(), "board": scoreboard_view(status, ())}, separators=(",", ":")).encode()
+
+    with closing(TableLink(live, site.library, board)) as link:
+        if code:
+            link.join(code)
+        app.state.link = link
+        app.include_router(router)
+        yield app
+
+
+@router.get("")
+def state(request: Request) -> Json:
+    if (now := request.app.state.link.state) is None:
+        return {"link": None}
+    return {"link": asdict(now) | {"playing": _game(now.playing), "waiting": _game(now.waiting)}}
+
+
+@router.post("")
+def order(request: Request, fields: Annotated[dict[str, Any], Depends(json_body)]) -> Json:
+    link: TableLink = request.app.state.link
+    match read_choice(_ORDERS, fields):
+        case JoinEvent(code):
+            link.join(code)
+        case LeaveEvent():
+            link.leave()
+        case TakeUpGame():
+            link.take_up()
+    return state(request)
+
+
+def _game(booking: Booking | None) -> Json | None:
+    return {"round": booking.round, "players": str(booking)} if booking else None
