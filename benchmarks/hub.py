@@ -161,7 +161,8 @@ def endurance(home: Path, kills: int) -> bool:
         until(lambda: answer(lambda organiser: organiser.get("")), 60)
         answer(lambda organiser: organiser.opens([f"Player {n}" for n in range(50)], tables=KILLED_TABLES))
         for each in answer(lambda organiser: organiser.get("/links"))["tables"]:
-            jobs[name := f"table-{each['table']}"] = run_table, (home / name, each["code"], playing)
+            name = f"table-{each['table']}"
+            jobs[name] = run_table, (home / name, each["code"], playing)
             start(name)
         tables = list(jobs)[1:]
         until(lambda: all(each["online"] for each in answer(lambda organiser: organiser.get("/links"))["tables"]), 60)

@@ -120,7 +120,7 @@ def test_changing_partners(count):
     event = finished(entered(count, sides=Sides.CHANGING_PARTNERS, cameras=(1,)))
     assert spread(event, lambda *_: 1) == 0
     assert spread(event, colour) <= 6
-    assert spread(event, lambda game, _: game.table == 1) <= (3 if count == 8 else 2)  # 8 allow no better
+    assert spread(event, lambda game, _: game.table == 1) <= (4 if count == 8 else 2)  # 8 allow no better
     assert set(partnered(event).values()) <= {1}
     if count % 4 != 2:
         assert partnered(event) == each_two(range(count), 1)

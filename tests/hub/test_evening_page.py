@@ -22,7 +22,8 @@ def choose_score(page, score):
     press(page.locator("dialog"), score)
 
 
-def test_nine_players_from_entry_to_the_printed_grid(visit, tmp_path):
+def test_nine_players_from_entry_to_the_printed_grid(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("tiddlycam.link.table._RESULT_SHOWN", 3600)  # so that each table waits for its tap
     with ExitStack() as opened:
         organiser = opened.enter_context(running_hub(tmp_path))
         address = str(organiser.client.base_url).rstrip("/")

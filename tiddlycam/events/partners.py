@@ -80,7 +80,7 @@ class Mixer:
         """The byes go to the lowest of those who have played most."""
         spare = len(ranked) % 4
         resting = spare if len(ranked) > 3 and (spare == 1 or not self._lone) else 0
-        byes = sorted(ranked[::-1], key=lambda each: -self._games[each])[:resting]
+        byes = sorted(ranked, key=lambda each: self._games[each])[len(ranked) - resting :]
         playing = [each for each in ranked if each not in byes]
         places = {each: place * by_rank for place, each in enumerate(playing)}
         tries = 1 if by_rank else max(1, _SEARCH_EFFORT // len(playing))

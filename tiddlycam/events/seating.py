@@ -77,7 +77,7 @@ def _for_cameras(rounds: list[list[Fixture]], cameras: int, filmed_before: list[
     chance, games_in_all = random.Random(0), sum(map(len, rounds))
     everyone = {player for games in rounds for player in _players(games)}
 
-    def attempt() -> tuple[int, list[list[Fixture]]]:
+    def attempt() -> tuple[float, list[list[Fixture]]]:
         filmed = Counter(filmed_before)
         chosen: list[list[Fixture]] = [[] for _ in rounds]
         for _ in range(_PASSES):
@@ -86,7 +86,8 @@ def _for_cameras(rounds: list[list[Fixture]], cameras: int, filmed_before: list[
                 shuffled = chance.sample(games, len(games))
                 chosen[n] = sorted(shuffled, key=lambda game: fmean([filmed[each] for each in game.players]))[:cameras]
                 filmed.update(_players(chosen[n]))
-        return max(filmed[each] for each in everyone) - min(filmed[each] for each in everyone), chosen
+        fair = fmean([filmed[each] for each in everyone])
+        return max(abs(filmed[each] - fair) for each in everyone), chosen
 
     if not cameras or not rounds:
         return [[] for _ in rounds]

@@ -24,7 +24,9 @@ tbody th, .side { text-align: left; overflow-wrap: anywhere; min-width: 6em } tb
 .grid { overflow-x: auto } .grid td { min-width: 1.8em; white-space: nowrap } .small { color: #555; font-size: 9pt }
 .none { background: #ddd; print-color-adjust: exact } .ppg { font-weight: 700 }
 .rounds { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(85mm, 100%), 1fr)); gap: 0 6mm }
-.rounds table { width: 100% } .rounds .score { width: 4.2em; white-space: nowrap } .rounds td:first-child { width: 1em }
+.rounds.fours { grid-template-columns: repeat(auto-fill, minmax(min(130mm, 100%), 1fr)) } .rounds .side { width: 42% }
+.rounds table { width: 100% } .rounds .score { min-width: 3.6em; white-space: nowrap }
+.rounds td:first-child { width: 1em }
 nav { display: flex; gap: 1em; align-items: center; margin-bottom: 1em } button { font: inherit; padding: .5em 1.5em }
 @media print { body { padding: 0 } nav { display: none } .grid { overflow: visible } }
 """
@@ -63,7 +65,8 @@ def event_page(club: Club, record: EventRecord, parts: Collection[str], *, to_pr
     turned = any(len(grid["columns"]) > _WIDEST_UPRIGHT for grid in grids)
     body = "".join(_grid(view, league, grid) for league, grid in zip(view["leagues"], grids, strict=False))
     if "draw" in parts:
-        body += f'<div class="rounds">{"".join(_round(view, each) for each in view["rounds"])}</div>\n'
+        kind = "rounds" if record.plan.sides is Sides.SINGLES else "rounds fours"
+        body += f'<div class="{kind}">{"".join(_round(view, each) for each in view["rounds"])}</div>\n'
     bar = '<nav><button>Print</button><a href="/">Back</a></nav><script src="/hub/print.js"></script>\n' * to_print
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'

@@ -42,7 +42,7 @@ export function follow(onEvent, everyMs = 400) {
           .catch((error) => error);
         away.hidden = !(news instanceof Error);
         if (!away.hidden) away.lastChild.textContent = news.message;
-        else if (news) (head = news.head), onEvent(news.event);
+        else if (news) ((head = news.head), onEvent(news.event));
       }
       await Promise.race([pause(everyMs), woken]);
     }
@@ -82,7 +82,9 @@ export function winners(event) {
   const [league, ...others] = event.leagues;
   if (!event.over || (others.length && league.name !== "Final")) return null;
   const top = league.rows.filter((row) => row.rank === 1 && row.games).map((row) => row.name);
-  return top.length ? `${top.join(" and ")} ${top.length > 1 ? "share first place" : top[0].includes("&") ? "win" : "wins"}` : null;
+  return top.length
+    ? `${top.join(" and ")} ${top.length > 1 ? "share first place" : top[0].includes("&") ? "win" : "wins"}`
+    : null;
 }
 
 export const noEvent = (hub) =>
@@ -91,5 +93,9 @@ export const noEvent = (hub) =>
     h("img", { src: "/static/icon.svg", alt: "" }),
     h("h1", "No event yet"),
     h("p", hub.organiser ? "It takes only a list of names." : "The draw will appear here when the organiser makes it."),
-    h("a.button", { href: "/new", class: hub.organiser && "primary" }, hub.organiser ? "Begin an event" : "I am the organiser"),
+    h(
+      "a.button",
+      { href: "/new", class: hub.organiser && "primary" },
+      hub.organiser ? "Begin an event" : "I am the organiser",
+    ),
   );

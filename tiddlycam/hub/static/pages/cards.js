@@ -28,7 +28,10 @@ export async function show(root) {
         h("div", h("h1", "Players’ cards"), why),
         button([icon("print"), "Print"], () => print(), { class: "primary" }),
       ),
-      h("div.player-cards", cards.sort((a, b) => a.name.localeCompare(b.name)).map((card) => playerCard(card, address))),
+      h(
+        "div.player-cards",
+        cards.sort((a, b) => a.name.localeCompare(b.name)).map((card) => playerCard(card, address)),
+      ),
     ),
   );
 }

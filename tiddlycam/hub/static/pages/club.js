@@ -21,7 +21,11 @@ export async function show(root, hub) {
       h("h2", each.title),
     );
   const member = ({ name, games, rating, suggested }) =>
-    h("tr", h("th", { scope: "row" }, h("bdi", name)), [games, rating, suggested].map((each) => h("td", String(each ?? "–"))));
+    h(
+      "tr",
+      h("th", { scope: "row" }, h("bdi", name)),
+      [games, rating, suggested].map((each) => h("td", String(each ?? "–"))),
+    );
   const columns = ["", "Games", "Rating", "Suggested handicap"].map((text) => h("th", { scope: "col" }, text));
   fill(
     root,
@@ -30,13 +34,21 @@ export async function show(root, hub) {
       h(
         "header.heading",
         h("h1", "Club"),
-        h("a.button", { href: "/new", class: hub.organiser && "primary" }, hub.organiser ? [icon("add"), "New event"] : "I am the organiser"),
+        h(
+          "a.button",
+          { href: "/new", class: hub.organiser && "primary" },
+          hub.organiser ? [icon("add"), "New event"] : "I am the organiser",
+        ),
       ),
       h("section.stack", h("h2", "Events"), events.length ? events.map(event) : h("p.muted", "None yet.")),
       h(
         "section.stack",
         h("h2", "Ratings"),
-        h("div.panel.stack", h("table.standings", h("thead", h("tr", columns)), h("tbody", members.map(member))), h("p.hint", OUR_OWN)),
+        h(
+          "div.panel.stack",
+          h("table.standings", h("thead", h("tr", columns)), h("tbody", members.map(member))),
+          h("p.hint", OUR_OWN),
+        ),
       ),
     ),
   );

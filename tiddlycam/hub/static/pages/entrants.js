@@ -23,9 +23,13 @@ export function show(root, hub) {
         rating && `Rated ${rating}`,
       ].filter(Boolean);
     const row = (player) =>
-      button([h("span", h("bdi", player.name), h("small", facts(player).join(" · "))), icon("more")], () => choose(event, player, players), {
-        class: player.withdrawn && "gone",
-      });
+      button(
+        [h("span", h("bdi", player.name), h("small", facts(player).join(" · "))), icon("more")],
+        () => choose(event, player, players),
+        {
+          class: player.withdrawn && "gone",
+        },
+      );
     return h(
       "div.column",
       heading(
@@ -44,7 +48,12 @@ function choose(event, player, players) {
   const mates = players.filter((each) => each.competitor === player.competitor && !each.withdrawn);
   const change = (title, text, action, fields) => () => {
     const fresh = notStarted(event);
-    sheet({ title, body: [h("p", text), fresh.element], action, submit: () => order(event, { ...fields, now: fresh.value() }) });
+    sheet({
+      title,
+      body: [h("p", text), fresh.element],
+      action,
+      submit: () => order(event, { ...fields, now: fresh.value() }),
+    });
   };
   const withdraw = (name, leaving) =>
     change(
@@ -62,7 +71,14 @@ function choose(event, player, players) {
     ["card", "Show their card, to scan", () => attempt(card)],
     ["edit", "Change the name or handicap", () => edit(event, player)],
     player.withdrawn
-      ? ["undo", "Bring back", change(`Bring back ${player.name}`, "Later rounds are drawn again.", "Bring back", { do: "enter", entrants: entry })]
+      ? [
+          "undo",
+          "Bring back",
+          change(`Bring back ${player.name}`, "Later rounds are drawn again.", "Bring back", {
+            do: "enter",
+            entrants: entry,
+          }),
+        ]
       : ["close", `Withdraw ${player.name}`, withdraw(player.name, [player])],
     !player.withdrawn && mates.length > 1 && ["close", `Withdraw ${player.team}`, withdraw(player.team, mates)],
   ]);
@@ -87,8 +103,18 @@ async function arrive(event) {
   const { members } = await get("/api/hub/club");
   const { sides, handicaps } = event.plan;
   const entered = Object.values(event.players);
-  const options = (id, values) => h("datalist", { id }, [...new Set(values)].map((value) => h("option", { value })));
-  const name = h("input", { list: "members", required: true, autocomplete: "off", placeholder: sides === "pairs" && "Ann & Bob" });
+  const options = (id, values) =>
+    h(
+      "datalist",
+      { id },
+      [...new Set(values)].map((value) => h("option", { value })),
+    );
+  const name = h("input", {
+    list: "members",
+    required: true,
+    autocomplete: "off",
+    placeholder: sides === "pairs" && "Ann & Bob",
+  });
   const [team, handicap] = [h("input", { list: "teams", required: true }), h("input", { inputmode: "decimal" })];
   const fresh = notStarted(event);
   const line = () => [name, team, handicap].map((input) => quoted(input.value)).join();
@@ -96,8 +122,17 @@ async function arrive(event) {
     title: "Late arrival",
     body: [
       h("label.field", "Name", name),
-      options("members", members.map((each) => each.name).filter((each) => !entered.some((player) => player.name === each))),
-      sides === "teams" && [h("label.field", "Team", team), options("teams", entered.map((each) => each.team))],
+      options(
+        "members",
+        members.map((each) => each.name).filter((each) => !entered.some((player) => player.name === each)),
+      ),
+      sides === "teams" && [
+        h("label.field", "Team", team),
+        options(
+          "teams",
+          entered.map((each) => each.team),
+        ),
+      ],
       handicaps && h("label.field", "Handicap, if not their usual one", handicap),
       h("p.hint", "Later rounds are drawn again to fit them in."),
       fresh.element,

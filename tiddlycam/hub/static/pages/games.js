@@ -3,7 +3,19 @@
 import { fill, h, redraw } from "/static/parts/dom.js";
 import { icon } from "/static/parts/icons.js";
 import { attempt, button, confirm, menu, sheet } from "/static/parts/sheet.js";
-import { allGames, follow, followTables, hasBegun, heading, here, liveOn, names, noEvent, order, winners } from "../event.js";
+import {
+  allGames,
+  follow,
+  followTables,
+  hasBegun,
+  heading,
+  here,
+  liveOn,
+  names,
+  noEvent,
+  order,
+  winners,
+} from "../event.js";
 import { openGame } from "../parts/game-sheet.js";
 import { gameCard } from "../parts/game.js";
 import { leagueTable } from "../parts/league.js";
@@ -20,7 +32,7 @@ export function show(root, hub) {
     h(
       "section.round",
       { "aria-label": round.name },
-      h("h2", round.name, label && h("span.badge.good", label)),
+      h("h2", round.name, label && h("span.badge", { class: label === "Now" && "good" }, label)),
       h(
         "div.fixtures",
         round.games.map((game) =>
@@ -35,7 +47,7 @@ export function show(root, hub) {
     const round = event?.rounds[event.current];
     const fresh = round ? section(round, "Now") : h("div");
     const [old, cards] = [now.querySelectorAll(".fixture"), fresh.querySelectorAll(".fixture")];
-    if (now.event !== event) return (now.event = event), fill(now, fresh);
+    if (now.event !== event) return ((now.event = event), fill(now, fresh));
     old.forEach((card, n) => {
       card.querySelector(".live")?.remove();
       card.lastChild.append(cards[n].querySelector(".live") ?? "");
@@ -43,26 +55,36 @@ export function show(root, hub) {
   }
 
   function draw() {
-    if (!event) return hub.organiser && location.replace("/new"), fill(root, noEvent(hub));
+    if (!event) return (hub.organiser && location.replace("/new"), fill(root, noEvent(hub)));
     if (!page.isConnected) fill(root, page);
     const later = event.rounds.slice(event.current + 1);
     const ahead = everything ? later.length : Math.max(1, Math.floor(SHOWN_AHEAD / (later[0]?.games.length ?? 1)));
     const earlier = event.rounds.slice(0, event.current).reverse();
-    redraw(top, [event.title, event.plan, event.due, winners(event), event.strays, event.latest], () => [
-      heading(event, event.title, tools(hub, () => event)),
-      h("div.alerts", away, alerts(hub, () => event)),
+    redraw(top, [event.title, event.plan, event.due, event.over, winners(event), event.strays, event.latest], () => [
+      heading(
+        event,
+        event.title,
+        tools(hub, () => event),
+      ),
+      h(
+        "div.alerts",
+        away,
+        alerts(hub, () => event),
+      ),
     ]);
     drawNow();
     fill(
       rest,
-      earlier.slice(0, 1).map((round) => section(round)),
-      later.slice(0, ahead).map((round) => section(round)),
+      earlier.slice(0, 1).map((round) => section(round, "Just played")),
+      later.slice(0, ahead).map((round, n) => section(round, n ? null : "Next")),
       later.length > ahead && button("Show the later rounds", () => ((everything = true), draw())),
-      earlier.slice(1).map((round) => section(round)),
+      earlier.slice(1).map((round) => section(round, "Played")),
     );
     fill(
       side,
-      event.leagues.map((league) => h("section.panel", h("h2", league.name), leagueTable(event, league, { brief: true }))),
+      event.leagues.map((league) =>
+        h("section.panel", h("h2", league.name), leagueTable(event, league, { brief: true })),
+      ),
     );
   }
 
@@ -101,6 +123,7 @@ function tools(hub, latest) {
     h("a.button.wide-only", { href: here("/screen"), target: "_blank" }, icon("expand"), "Big screen"),
     button([icon("print"), "Print or save"], share),
     hub.organiser && button([icon("setup"), "Settings"], () => settings(latest())),
+    hub.organiser && latest().over && h("a.button", { href: "/new" }, icon("add"), "New event"),
   ];
 }
 
@@ -110,8 +133,11 @@ function settings(event) {
   const fresh = notStarted(event);
   const remove = () => {
     shown.close();
-    confirm(`Delete ${event.title}?`, "Its draw and results go, and no longer count in the club’s ratings.", "Delete", () =>
-      order(event, { do: "delete-event" }).then(() => location.assign("/club")),
+    confirm(
+      `Delete ${event.title}?`,
+      "Its draw and results go, and no longer count in the club’s ratings.",
+      "Delete",
+      () => order(event, { do: "delete-event" }).then(() => location.assign("/club")),
     );
   };
   const shown = sheet({

@@ -15,12 +15,19 @@ export async function show(root) {
       "pages, open Tables, tap Join an event, and type its code. The other tables need nothing.",
   );
   const state = (online) =>
-    online === null ? h("span.badge", "Not linked") : online ? h("span.badge.good", "Linked") : h("span.badge.doubt", "Out of touch");
+    online === null
+      ? h("span.badge", "Not linked")
+      : online
+        ? h("span.badge.good", "Linked")
+        : h("span.badge.doubt", "Out of touch");
   const row = ({ table, code, online }) => h("li.panel", h("h2", `Table ${table}`), state(online), h("code", code));
   fill(root, h("div.column", h("header.heading", h("div", h("h1", "Linked tables"), how)), list));
   for (;;) {
     const links = await get("/api/hub/links").catch((error) => ({ trouble: error.message, tables: [] }));
-    redraw(list, links, () => [links.trouble && h("p.alert.bad", icon("warning"), links.trouble), h("ul.links", links.tables.map(row))]);
+    redraw(list, links, () => [
+      links.trouble && h("p.alert.bad", icon("warning"), links.trouble),
+      h("ul.links", links.tables.map(row)),
+    ]);
     await pause(REFRESH_MS);
   }
 }

@@ -23,16 +23,25 @@ export async function show(root, hub) {
   const adopt = async (card) => become({ card, player: (await post("/api/hub/card", { card })).player });
 
   function askForCard(then = () => {}) {
-    const typed = h("input", { placeholder: "XXXX-XXXX", autocomplete: "off", autocapitalize: "characters", required: true });
+    const typed = h("input", {
+      placeholder: "XXXX-XXXX",
+      autocomplete: "off",
+      autocapitalize: "characters",
+      required: true,
+    });
     sheet({
       title: "Your card",
-      body: [h("p", "To give a score, scan your card or type its code. The organiser has it."), h("label.field", "Code", typed)],
+      body: [
+        h("p", "To give a score, scan your card or type its code. The organiser has it."),
+        h("label.field", "Code", typed),
+      ],
       action: "Go on",
       submit: () => adopt(typed.value).then(then),
     });
   }
 
-  const claim = (game, score) => send("/api/hub/claims", { card: me.card, event: event.id, fixture: game.id, left: game.left, score });
+  const claim = (game, score) =>
+    send("/api/hub/claims", { card: me.card, event: event.id, fixture: game.id, left: game.left, score });
   const withCard = (work) => () => (me.card ? work() : askForCard(work));
 
   function give(game, start) {
@@ -44,12 +53,27 @@ export async function show(root, hub) {
     const seat = seatIn(game);
     const [ours, theirs] = [game.claims?.[seat], game.claims?.[other(seat)] ?? game.table_says];
     const opponents = names(event, game[other(seat)], " or ");
-    const change = (label, attributes) => button(label, withCard(() => give(game, ours)), attributes);
-    const agree = withCard(() => attempt(() => claim(game, theirs.text).then(() => toast(`${told(event, game, theirs)}.`))));
+    const change = (label, attributes) =>
+      button(
+        label,
+        withCard(() => give(game, ours)),
+        attributes,
+      );
+    const agree = withCard(() =>
+      attempt(() => claim(game, theirs.text).then(() => toast(`${told(event, game, theirs)}.`))),
+    );
     if (!ours && !theirs) return change("Give the score", { class: "primary" });
-    if (!theirs) return [h("p.alert", icon("clock"), `${told(event, game, ours)}. Waiting for ${opponents} to confirm.`), change("Change it")];
+    if (!theirs)
+      return [
+        h("p.alert", icon("clock"), `${told(event, game, ours)}. Waiting for ${opponents} to confirm.`),
+        change("Change it"),
+      ];
     return [
-      h("p.question", h("small", game.claims?.[other(seat)] ? "Your opponents say" : "The table says"), h("b", told(event, game, theirs))),
+      h(
+        "p.question",
+        h("small", game.claims?.[other(seat)] ? "Your opponents say" : "The table says"),
+        h("b", told(event, game, theirs)),
+      ),
       ours && h("p.problem", `Your side said: ${told(event, game, ours)}. Agree on one, or ask the organiser.`),
       h("div.pair", change("No, it was…"), button([icon("good"), "Confirm"], agree, { class: "primary" })),
     ];
@@ -67,7 +91,15 @@ export async function show(root, hub) {
       h("div", h("p.muted", game.round.name), h("p.table", `Table ${game.table}`)),
       h(
         "div.meeting",
-        h("p", dots(seat), h("span", `You have ${COLOURS[seat].join(" and ")}`, partner.length > 0 && [", with ", h("b", names(event, partner))])),
+        h(
+          "p",
+          dots(seat),
+          h(
+            "span",
+            `You have ${COLOURS[seat].join(" and ")}`,
+            partner.length > 0 && [", with ", h("b", names(event, partner))],
+          ),
+        ),
         h("p", dots(other(seat)), h("span", "against ", h("b", names(event, game[other(seat)])))),
       ),
       actions(game),
@@ -77,7 +109,11 @@ export async function show(root, hub) {
   function draw() {
     if (!event) return fill(root, noEvent(hub));
     const player = event.players[me?.player];
-    if (!player) return fill(root, chooser(event, (id) => become({ player: id })));
+    if (!player)
+      return fill(
+        root,
+        chooser(event, (id) => become({ player: id })),
+      );
     if (!page.isConnected) fill(root, fill(page, h("div.alerts", away), now, rest));
     const games = allGames(event).filter((game) => [...game.left, ...game.right].includes(me.player));
     const open = games.filter((game) => !game.result);
@@ -85,16 +121,31 @@ export async function show(root, hub) {
     const shown = open.slice(0, open.findIndex((game) => !game.claims?.[seatIn(game)]) + 1 || open.length);
     const league = event.leagues.find((each) => each.rows.some((row) => row.who === player.competitor));
     const row = league?.rows.find((each) => each.who === player.competitor);
-    const place = row?.games ? `Place ${row.rank} of ${league.rows.length} · ${row.ppg.toFixed(3)} a game` : event.title;
-    const nothing = player.withdrawn ? "You have withdrawn." : event.over ? `${winners(event) ?? "That is all"}.` : "No more games are drawn for you yet.";
+    const place = row?.games
+      ? `Place ${row.rank} of ${league.rows.length} · ${row.ppg.toFixed(3)} a game`
+      : event.title;
+    const nothing = player.withdrawn
+      ? "You have withdrawn."
+      : event.over
+        ? `${winners(event) ?? "That is all"}.`
+        : "No more games are drawn for you yet.";
     redraw(now, [me, player, place, shown, nothing, event.current], () => [
-      h("header.heading", h("div", h("h1", h("bdi", player.name)), h("p.muted", place)), button("Not you?", () => become(null), { class: "bare muted" })),
+      h(
+        "header.heading",
+        h("div", h("h1", h("bdi", player.name)), h("p.muted", place)),
+        button("Not you?", () => become(null), { class: "bare muted" }),
+      ),
       shown.length ? shown.map(nextGame) : h("p.panel", nothing),
     ]);
     const list = (title, some) =>
       some.length > 0 && [
         h("h3", title),
-        some.map((game) => gameCard(event, game, { label: `R${event.rounds.indexOf(game.round) + 1}, table`, onclick: () => openGame(hub, event, game.id) })),
+        some.map((game) =>
+          gameCard(event, game, {
+            label: `R${event.rounds.indexOf(game.round) + 1}, table`,
+            onclick: () => openGame(hub, event, game.id),
+          }),
+        ),
       ];
     fill(rest, list("Then", open.slice(shown.length)), list("Played", games.filter((game) => game.result).reverse()));
   }
@@ -112,6 +163,9 @@ function chooser(event, choose) {
   return h(
     "div.column.mine",
     h("header.heading", h("div", h("h1", "Who are you?"), h("p.muted", event.title))),
-    h("div.entrants", players.map(([id, { name }]) => button(h("bdi", name), () => choose(Number(id))))),
+    h(
+      "div.entrants",
+      players.map(([id, { name }]) => button(h("bdi", name), () => choose(Number(id)))),
+    ),
   );
 }

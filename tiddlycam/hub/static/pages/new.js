@@ -11,7 +11,10 @@ const TYPING_MS = 350;
 const MOST_LISTED = 60;
 const HINTS = {
   pairs: ["A pair on each line.", "Ann & Bob\nCy & Di"],
-  teams: ["A header, then each player and their team. Players pair off in this order.", "name,team\nAnn,North\nBob,North"],
+  teams: [
+    "A header, then each player and their team. Players pair off in this order.",
+    "name,team\nAnn,North\nBob,North",
+  ],
   players: ["A name on each line, best first, or paste a sheet with name and handicap columns.", "Ann\nBob\nCy"],
 };
 
@@ -41,9 +44,15 @@ export async function show(root) {
     const now = fields();
     remember("draft", now);
     [hint.textContent, entrants.placeholder] = HINTS[now.plan.sides] ?? HINTS.players;
-    const typed = now.entrants.toLowerCase().split(/\s*[\n&,;\t]\s*/).map((name) => name.trim());
+    const typed = now.entrants
+      .toLowerCase()
+      .split(/\s*[\n&,;\t]\s*/)
+      .map((name) => name.trim());
     const absent = members.map(({ name }) => name).filter((name) => !typed.includes(name.toLowerCase()));
-    fill(picks, absent.sort().map((name) => button(`+ ${name}`, () => pick(name))));
+    fill(
+      picks,
+      absent.sort().map((name) => button(`+ ${name}`, () => pick(name))),
+    );
     clearTimeout(timer);
     if (!now.entrants.trim()) return fill(outcome);
     const mine = (timer = setTimeout(async () => {
@@ -86,7 +95,11 @@ function summary({ players, rounds, plan }) {
   const size = `${counted(games.length, "game")} in ${counted(rounds.length, "round")}, on ${tables}`;
   const handicaps = everyone.slice(0, MOST_LISTED).map(({ name, handicap }) => `${name} ${handicap ?? 0}`);
   return [
-    h("p", h("b", `${counted(everyone.length, "player")}: `), `${size}${whole && !plan.final ? "" : ", to begin with"}.`),
+    h(
+      "p",
+      h("b", `${counted(everyone.length, "player")}: `),
+      `${size}${whole && !plan.final ? "" : ", to begin with"}.`,
+    ),
     plan.handicaps && h("p.hint", `Handicaps: ${handicaps.join(", ")}. Change them afterwards, under Players.`),
   ];
 }

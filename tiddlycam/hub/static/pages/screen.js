@@ -8,7 +8,7 @@ import { leagueTable } from "../parts/league.js";
 
 const TURN_MS = 7000; // a list that does not fit shows each screenful for this long
 const FEW_GAMES = 4; // leave room for the mats and the next round
-const MANY_GAMES = 12;
+const [MANY_GAMES, MANY_ROWS] = [12, 14]; // more than this are set smaller
 
 export function show(root, hub) {
   document.title = "Big screen · TiddlyCam";
@@ -40,7 +40,9 @@ export function show(root, hub) {
 
   function drawGames() {
     const [round, next] = event.rounds.slice(event.current);
-    const waiting = winners(event) ?? (event.due ? `The ${event.due === "final" ? "final" : "next round"} is about to be drawn` : null);
+    const waiting =
+      winners(event) ??
+      (event.due ? `The ${event.due === "final" ? "final" : "next round"} is about to be drawn` : null);
     fill(
       games,
       waiting && h("p.alert.winner", waiting),
@@ -52,12 +54,20 @@ export function show(root, hub) {
   function draw() {
     redraw(top, event && [event.title, about(event)], () => [
       h("div", h("h1", event?.title ?? "No event yet"), h("p.muted", event && about(event)), away),
-      h("p.scan", h("span", "Your games, on your phone", h("code", `${hub.address}me`)), h("img", { src: hub.code, alt: "QR code" })),
+      h(
+        "p.scan",
+        h("span", "Your games, on your phone", h("code", `${hub.address}me`)),
+        h("img", { src: hub.code, alt: "QR code" }),
+      ),
     ]);
-    if (!event) return fill(games), fill(standings);
+    if (!event) return (fill(games), fill(standings));
     drawGames();
     const leagues = event.leagues[0].name === "Final" ? event.leagues.slice(0, 1) : event.leagues;
-    fill(standings, leagues.map((each) => h("section.panel", h("h2", each.name), leagueTable(event, each, { brief: true }))));
+    standings.classList.toggle("many", leagues.flatMap((each) => each.rows).length > MANY_ROWS);
+    fill(
+      standings,
+      leagues.map((each) => h("section.panel", h("h2", each.name), leagueTable(event, each, { brief: true }))),
+    );
   }
 
   const away = follow((next) => ((event = next), draw()));

@@ -15,7 +15,11 @@ export const openGame = (hub, event, id) =>
     const title = `${game.round.name}, table ${game.table}`;
     const facts = [
       game.review && h("a.button", { href: game.review }, icon("replay"), "Review the game"),
-      history.length > 0 && h("ol.history", history.map(({ at, text }) => h("li", h("span.time", at), text))),
+      history.length > 0 &&
+        h(
+          "ol.history",
+          history.map(({ at, text }) => h("li", h("span.time", at), text)),
+        ),
       predicted && !game.result && h("p.hint", `The club’s ratings predict ${predicted}.`),
     ];
     if (!hub.organiser) return sheet({ title, body: [gameCard(event, game), facts] });

@@ -12,8 +12,16 @@ export const dots = (seat) =>
     COLOURS[seat].map((colour) => h("i", { "data-colour": colour })),
   );
 
+/** A pair that does not fit on a line is broken between its names. */
+export const sideName = (event, side) =>
+  h(
+    "span.side-name",
+    side.map((id, n) => [n > 0 && " ", h("bdi", n > 0 && "& ", event.players[id].name)]),
+  );
+
 /** A score that has been given and does not count yet, or null. */
-export const pending = (game) => (game.result ? null : (game.claims?.left ?? game.claims?.right ?? game.table_says ?? null));
+export const pending = (game) =>
+  game.result ? null : (game.claims?.left ?? game.claims?.right ?? game.table_says ?? null);
 
 /** {text, bad} if the game needs somebody's attention. */
 export function trouble(event, game) {
@@ -34,7 +42,7 @@ export function gameCard(event, game, { onclick = null, live = null, label = nul
       "span.seat",
       { class: game.result?.winner === seat && "won" },
       dots(seat),
-      h("bdi", names(event, game[seat])),
+      sideName(event, game[seat]),
       h("b", { class: !game.result && "unsure" }, score?.[seat]),
     );
   const filmed = event.plan.cameras.includes(game.table) || game.review;

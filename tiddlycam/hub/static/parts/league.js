@@ -2,7 +2,10 @@
 
 import { h } from "/static/parts/dom.js";
 
-export function leagueTable(event, league, { me = null, grid = null, onGame = null, brief = false } = {}) {
+/** Twelfths have no character of their own. */
+const figure = (text) => text.split(/(\d+\/\d+)/).map((part, n) => (n % 2 ? h("small", part) : part));
+
+export function leagueTable(event, league, { grid = null, onGame = null, brief = false } = {}) {
   const raw = event.plan.handicaps && !brief;
   const head = (text, name) => h("th", { scope: "col", class: name }, text);
   const cell = (games) =>
@@ -10,24 +13,30 @@ export function leagueTable(event, league, { me = null, grid = null, onGame = nu
       "td.cell",
       { class: !games.length && "none" },
       games.map(({ game, points }) =>
-        h("button.bare", { type: "button", onclick: () => onGame(game), "aria-label": points ?? "To play" }, points ?? "·"),
+        h(
+          "button.bare",
+          { type: "button", onclick: () => onGame(game), "aria-label": points ?? "To play" },
+          figure(points ?? "·"),
+        ),
       ),
     );
   const row = (each, n) =>
     h(
       "tr",
-      { class: [each.who === me && "mine", each.withdrawn && "gone"].filter(Boolean).join(" ") },
-      h("td.rank", each.games || each.rank === 1 && event.over ? String(each.rank) : ""),
+      { class: each.withdrawn && "gone" },
+      h("td.rank", each.games ? String(each.rank) : ""),
       h(
         "th",
         { scope: "row" },
         h("bdi", each.name),
-        !brief && (each.withdrawn || each.tie_break) && h("small", each.withdrawn ? "withdrawn" : `on ${each.tie_break}`),
+        !brief &&
+          (each.withdrawn || each.tie_break) &&
+          h("small", each.withdrawn ? "withdrawn" : `on ${each.tie_break}`),
       ),
       h("td", String(each.games)),
-      h("td", each.points),
+      h("td", figure(each.points)),
       h("td.ppg", each.games ? each.ppg.toFixed(3) : "–"),
-      raw && [h("td.muted", each.raw_points), h("td.muted", each.games ? each.raw_ppg.toFixed(3) : "–")],
+      raw && [h("td.muted", figure(each.raw_points)), h("td.muted", each.games ? each.raw_ppg.toFixed(3) : "–")],
       grid?.rows[n].map(cell),
     );
   return h(

@@ -28,10 +28,18 @@ export function planForm(start, { settled = false, onChange = () => {} } = {}) {
   const [main, more] = [h("div.stack"), h("div.stack")];
   const set = (name, value) => ((plan[name] = value), onChange());
   const choose = (label, name, options) =>
-    h("div.field", label, choice(label, options, plan[name] ?? "", (value) => (set(name, value || null), draw())));
+    h(
+      "div.field",
+      label,
+      choice(label, options, plan[name] ?? "", (value) => (set(name, value || null), draw())),
+    );
   const number = (label, name, placeholder, step = 1) => {
     const oninput = ({ target }) => set(name, target.value === "" ? USUAL_PLAN[name] : Number(target.value));
-    return h("label.field", label, h("input", { type: "number", min: 1, step, placeholder, value: plan[name], oninput }));
+    return h(
+      "label.field",
+      label,
+      h("input", { type: "number", min: 1, step, placeholder, value: plan[name], oninput }),
+    );
   };
   const cameras = h("input", {
     placeholder: "None, or 1, 2",
@@ -44,7 +52,12 @@ export function planForm(start, { settled = false, onChange = () => {} } = {}) {
     fill(
       main,
       !settled && [
-        choose("Sides", "sides", { singles: "Singles", pairs: "Pairs", "changing-partners": "Changing partners", teams: "Teams" }),
+        choose("Sides", "sides", {
+          singles: "Singles",
+          pairs: "Pairs",
+          "changing-partners": "Changing partners",
+          teams: "Teams",
+        }),
         choose("Format", "system", { "all-play-all": "All-play-all", swiss: "Swiss", "knock-out": "Knock-out" }),
       ],
       h("div.pair", number("Tables", "tables", "As many as needed"), h("label.field", "Tables with a camera", cameras)),
@@ -52,16 +65,28 @@ export function planForm(start, { settled = false, onChange = () => {} } = {}) {
     );
     fill(
       more,
-      h("div.pair", !knockOut && number("Rounds for each player", "rounds", "As usual"), number("Minutes a game", "minutes", "As usual", "any")),
-      !settled && h("div.pair", number("Games each time they meet", "games", "1"), !knockOut && number("Leagues", "leagues", "1")),
+      h(
+        "div.pair",
+        !knockOut && number("Rounds for each player", "rounds", "As usual"),
+        number("Minutes a game", "minutes", "As usual", "any"),
+      ),
+      !settled &&
+        h(
+          "div.pair",
+          number("Games each time they meet", "games", "1"),
+          !knockOut && number("Leagues", "leagues", "1"),
+        ),
       !knockOut && [
         choose("Then a final", "final", { "": "None", "all-play-all": "All-play-all", "knock-out": "Knock-out" }),
         plan.final && number("Qualifiers from each league", "qualifiers", "2"),
         plan.final === "all-play-all" &&
           choose("Scores carried over", "carry", { nothing: "None", mutual: "Between finalists", all: "All" }),
       ],
-      changing && !knockOut && choose("Two or three left over", "spare", { "two-against-one": "Two against one", byes: "Sit out" }),
-      plan.sides !== "singles" && tick("Halve the points of one against two", plan.halve_lone, (on) => set("halve_lone", on)),
+      changing &&
+        !knockOut &&
+        choose("Two or three left over", "spare", { "two-against-one": "Two against one", byes: "Sit out" }),
+      plan.sides !== "singles" &&
+        tick("Halve the points of one against two", plan.halve_lone, (on) => set("halve_lone", on)),
       choose("After a forfeit, the opponent gets", "forfeit", { seven: "7", predicted: "A predicted score" }),
     );
   }

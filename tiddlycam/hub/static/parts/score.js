@@ -3,7 +3,7 @@
 import { fill, h } from "/static/parts/dom.js";
 import { button } from "/static/parts/sheet.js";
 import { names, SEATS } from "../event.js";
-import { dots } from "./game.js";
+import { dots, sideName } from "./game.js";
 
 const USUAL = ["4–3", "4½–2½", "4⅔–2⅓", "5–2", "5½–1½", "6–1"];
 const POT_OUTS = ["5*–2*", "6*–1*", "7*–0*"];
@@ -17,13 +17,12 @@ export function scorePicker(event, game, start = null) {
   let score = start && (winner === "right" ? turned(start.text) : start.text);
   const typed = h("input", { placeholder: "6½*-½*", autocomplete: "off", oninput: () => ((score = null), draw()) });
   const [sides, scores] = [h("div.winners"), h("div.stack")];
-  const pressed = (label, isOn, choose) =>
-    button(label, () => (choose(), draw()), { "aria-pressed": String(isOn) });
+  const pressed = (label, isOn, choose) => button(label, () => (choose(), draw()), { "aria-pressed": String(isOn) });
   const chooser = (text) => pressed(text, score === text, () => ((score = text), (typed.value = "")));
   if (![...USUAL, ...POT_OUTS, TIE].includes(score)) score = null;
 
   function draw() {
-    const side = (seat) => pressed([dots(seat), h("bdi", names(event, game[seat]))], winner === seat, () => (winner = seat));
+    const side = (seat) => pressed([dots(seat), sideName(event, game[seat])], winner === seat, () => (winner = seat));
     fill(sides, SEATS.map(side));
     fill(
       scores,
@@ -42,7 +41,11 @@ export function scorePicker(event, game, start = null) {
   }
 
   draw();
-  const another = h("details", h("summary", "Another score"), h("label.field", `With ${names(event, game.left)} first`, typed));
+  const another = h(
+    "details",
+    h("summary", "Another score"),
+    h("label.field", `With ${names(event, game.left)} first`, typed),
+  );
   return { element: h("div.stack", h("div.field", "Who won?", sides), scores, another), value };
 }
 

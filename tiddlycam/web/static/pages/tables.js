@@ -30,7 +30,8 @@ export function show(root, site) {
 
   /** Only what is added or removed by hand changes this browser's own list; a shared link leaves it alone. */
   function save(origin) {
-    if (origin) remember("tables", [...saved().filter((each) => each !== origin), ...(tiles.has(origin) ? [origin] : [])]);
+    if (origin)
+      remember("tables", [...saved().filter((each) => each !== origin), ...(tiles.has(origin) ? [origin] : [])]);
     history.replaceState(
       null,
       "",
@@ -110,6 +111,7 @@ function tile(origin, onRemove) {
       ),
     );
     fill(clock, h("b", face.value), h("small", face.label));
+    mat.element.hidden = board.has_camera === false;
     mat.draw({ table: board.table, position: board.position });
     redraw(scores, board, () => [
       board.troubles.map((text) => h("p.alert.bad", icon("warning"), text)),

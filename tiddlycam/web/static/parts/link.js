@@ -33,7 +33,14 @@ export function linkPanel(site) {
 
   function unlinked() {
     const why = h("p.muted", "If the organiser is running a hub, this table can take its games from the draw.");
-    return h("section.panel.heading", why, button([icon("link"), "Join an event"], guarded(() => join(link.order))));
+    return h(
+      "section.panel.heading",
+      why,
+      button(
+        [icon("link"), "Join an event"],
+        guarded(() => join(link.order)),
+      ),
+    );
   }
 
   function linked() {
@@ -59,14 +66,21 @@ export function linkPanel(site) {
 }
 
 function alerts({ in_touch, trouble, unsent, waiting, in_play }, site, order) {
-  const kept = unsent ? `${counted(unsent, "result")} will be sent when it is back.` : "Play on: results are kept for it.";
+  const kept = unsent
+    ? `${counted(unsent, "result")} will be sent when it is back.`
+    : "Play on: results are kept for it.";
   const takeUp = site.may_change ? () => attempt(() => order({ do: "take-up-game" })) : askForKey;
   return [
     !in_touch && h("p.alert", { title: trouble }, icon("wifi"), `The hub is out of touch. ${kept}`),
     in_touch && trouble && h("p.alert.bad", icon("warning"), trouble),
     waiting &&
       button(
-        [icon("forward"), in_play ? `Is this round ${waiting.round}, ${waiting.players}? Tap to count it` : `Next here: ${waiting.players}. Tap to begin`],
+        [
+          icon("forward"),
+          in_play
+            ? `Is this round ${waiting.round}, ${waiting.players}? Tap to count it`
+            : `Next here: ${waiting.players}. Tap to set it up`,
+        ],
         takeUp,
         { class: "alert" },
       ),
@@ -74,10 +88,18 @@ function alerts({ in_touch, trouble, unsent, waiting, in_play }, site, order) {
 }
 
 function join(order) {
-  const code = h("input", { placeholder: "XXXX-XXXX-XXXX-XXXX-XXXX-XXXX", autocomplete: "off", autocapitalize: "characters", required: true });
+  const code = h("input", {
+    placeholder: "XXXX-XXXX-XXXX-XXXX-XXXX-XXXX",
+    autocomplete: "off",
+    autocapitalize: "characters",
+    required: true,
+  });
   sheet({
     title: "Join an event",
-    body: [h("p", "Type this table’s code, from the Tables page of the organiser’s hub."), h("label.field", "Code", code)],
+    body: [
+      h("p", "Type this table’s code, from the Tables page of the organiser’s hub."),
+      h("label.field", "Code", code),
+    ],
     action: "Join",
     submit: () => order({ do: "join-event", code: code.value }),
   });
