@@ -23,6 +23,7 @@ from tiddlycam.simulate.venues import Venue, venue
 
 GameKind = Literal["plain", "lifelike", "toy", "slanted"]
 GAME_KINDS: tuple[GameKind, ...] = get_args(GameKind)
+ROOMS = {"lifelike": club_room, "toy": living_room, "slanted": tripod_room}
 Trouble = Callable[[Director, Random], None]
 
 # Set up before play, and there throughout.
@@ -70,7 +71,7 @@ def game_of(
         place = venue(seed, size=size or (1920, 1080))
         return play(seed, place.kit, pace, time_limit, games=games), place
     rng = Random(f"{kind} game {seed}")
-    place = {"lifelike": club_room, "toy": living_room, "slanted": tripod_room}[kind](seed, size)
+    place = ROOMS[kind](seed, size)
     troubles = [
         name
         for name in EVERYTHING

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 
 from tiddlycam.model.observation import Observation, Touch
@@ -14,6 +14,7 @@ from tiddlycam.model.reading import Disc, Overlap, Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.rules.winks import COLOURS, Wink
 from tiddlycam.simulate.camera import Point
+from tiddlycam.simulate.misreading import MeasuredMisreader, Misreader, PairRecord
 from tiddlycam.simulate.position import Arrangement, step
 from tiddlycam.simulate.script import Script
 from tiddlycam.simulate.venues import Kit
@@ -28,20 +29,11 @@ CLOSE_MM = 2.0
 _FACE = [step((0, 0), math.sqrt((n + 0.5) / 40), n * 2.39996) for n in range(40)]
 
 
-@dataclass(frozen=True)
-class Noise:
-    sigma_mm: float = 0.2  # of a wink in full view
-    missed: float = 0.4  # the chance of missing a wink with under a quarter of its face in view
-    ghosts: float = 0.02  # for each observation
-    pot_missed: float = 0.1  # the chance that a change inside the pot hardly shows
-    muddled: float = 0.15  # the chance of taking two winks of one colour in the wrong order
+EXACT = Misreader()
+USUAL = MeasuredMisreader("lifelike")
 
 
-EXACT = Noise(0.01, 0, 0, 0, 0)
-USUAL = Noise()
-
-
-def observations(script: Script, seed: int = 0, noise: Noise = USUAL) -> Iterator[Observation]:
+def observations(script: Script, seed: int = 0, noise: Misreader = USUAL) -> Iterator[Observation]:
     """Changes are gathered into whole shots by the same Episode as the real watcher's."""
     observer = _Observer(script, Random(f"observer {seed}"), noise)
     for tick in range(int(script.seconds / TICK)):
@@ -57,7 +49,7 @@ def wink_set(kit: Kit) -> WinkSet:
 
 
 class _Observer:
-    def __init__(self, script: Script, rng: Random, noise: Noise) -> None:
+    def __init__(self, script: Script, rng: Random, noise: Misreader) -> None:
         self._script, self._rng, self._noise = script, rng, noise
         self._table = script.table(0)
         self._changed = self._surveyed = -1.0
@@ -69,7 +61,7 @@ class _Observer:
         self._seen: dict[Lying, frozenset[Lying]] = {}  # each with what lay over it when it was measured
         self._rank: dict[Lying, int] = {}
         self._in_the_open: dict[Lying, float] = {}  # when each landed where no hand was
-        self._orders: dict[tuple[Lying, Lying], tuple[bool, float]] = {}
+        self._pairs: dict[tuple[Lying, Lying], PairRecord] = {}  # a pair is misread alike until a wink moves
         self._ghost: Disc | None = None
         self._tracks: dict[Lying, int] = {}
         self._ids = itertools.count(1)
@@ -153,22 +145,20 @@ class _Observer:
                 continue
             self._seen[lying], visible = over, _visible(table, wink)
             known = None if afresh else self._discs.get(lying)
-            # A wink that was known to be there is sometimes believed in, even out of sight.
-            missed = (visible < 0.05 and not known) or (visible < 0.25 and rng.random() < self._noise.missed)
-            if missed:
+            record = self._noise.disc(rng, visible, known=lying in self._discs)
+            if not record.chance:
                 self._discs.pop(lying, None)
             elif known:
                 self._discs[lying] = replace(known, visible=visible)
             else:
-                sigma = self._noise.sigma_mm / math.sqrt(visible)
                 self._discs[lying] = Disc(
                     wink.colour,
-                    "large" if wink.number <= table.kit.large else "small",
-                    (rng.gauss(mm[0], sigma), rng.gauss(mm[1], sigma)),
+                    "large" if (wink.number <= table.kit.large) != record.wrong_size and table.kit.large else "small",
+                    step(mm, record.error_mm, rng.uniform(0, math.tau)),
                     height_mm=table.kit.thickness_mm * (1 + bool(table.under(wink))),
-                    sigma_mm=sigma,
+                    sigma_mm=record.sigma_mm,
                     visible=visible,
-                    chance=min(1.0, 0.6 + 2 * visible),
+                    chance=record.chance,
                     track=self._tracks.setdefault(lying, next(self._ids)),
                 )
 
@@ -189,35 +179,40 @@ class _Observer:
         discs = [self._discs[lying] for lying in order]
         if self._ghost and rng.random() < 0.5:
             self._ghost = None
-        if discs and rng.random() < self._noise.ghosts:
-            mm = step(rng.choice(discs).mm, rng.uniform(22, 60), rng.uniform(0, math.tau))
+        if discs and (ghost := self._noise.ghost(rng)):
+            newest = max(discs, key=lambda disc: disc.track)  # ghosts are seen where the reader last looked
             self._ghost = Disc(
-                rng.choice(self._table.kit.colours),
+                newest.colour if ghost.same_colour else rng.choice(self._table.kit.colours),
                 "small",
-                mm,
-                sigma_mm=0.8,
-                visible=0.6,
-                chance=rng.uniform(0.2, 0.7),
+                step(newest.mm, ghost.apart_mm, rng.uniform(0, math.tau)),
+                sigma_mm=ghost.sigma_mm,
+                visible=ghost.visible,
+                chance=ghost.chance,
                 track=next(self._ids),
             )
         pairs = itertools.combinations(range(len(order)), 2)
-        overlaps = tuple(overlap for pair in pairs if (overlap := self._overlap(order, *pair)))
-        return Reading((*discs, self._ghost) if self._ghost else tuple(discs), overlaps)
+        overlaps = [overlap for pair in pairs if (overlap := self._overlap(order, *pair))]
+        if not (phantom := self._ghost):
+            return Reading(tuple(discs), tuple(overlaps))
+        for index, disc in enumerate(discs):  # it seems to peep out from under its neighbours
+            gap = math.dist(disc.mm, phantom.mm) - (self._set.diameter(disc.size) + self._set.small_mm) / 2
+            if gap < CLOSE_MM:
+                overlaps.append(Overlap(index, len(discs), gap, phantom.sigma_mm, float(gap < 0)))
+        return Reading((*discs, phantom), tuple(overlaps))
 
     def _overlap(self, order: list[Lying], one: int, other: int) -> Overlap | None:
-        first, second = self._discs[order[one]], self._discs[order[other]]
-        gap = math.dist(first.mm, second.mm) - sum(self._table.kit.radius(order[index][0]) for index in (one, other))
+        (first, here), (second, there), kit = order[one], order[other], self._table.kit
+        gap = math.dist(here, there) - kit.radius(first) - kit.radius(second)
         if gap > CLOSE_MM:
             return None
         lower, upper = sorted((one, other), key=lambda index: self._rank[order[index]])
-        if (pair := (order[lower], order[upper])) not in self._orders:
-            doubt = self._rng.uniform(0, 2 * self._noise.muddled) * (1 if first.colour is second.colour else 0.02)
-            self._orders[pair] = self._rng.random() < doubt, 1 - doubt
-        swapped, order_chance = self._orders[pair]
-        if swapped:
+        if (pair := (order[lower], order[upper])) not in self._pairs:
+            visible = min(self._discs[lying].visible for lying in pair)
+            self._pairs[pair] = self._noise.pair(self._rng, gap, first.colour is second.colour, visible)
+        record = self._pairs[pair]
+        if record.swapped:
             lower, upper = upper, lower
-        sigma = math.hypot(first.sigma_mm, second.sigma_mm)
-        return Overlap(upper, lower, gap, sigma, math.erfc(gap / sigma / math.sqrt(2)) / 2, order_chance)
+        return Overlap(upper, lower, gap + record.error_mm, record.sigma_mm, record.chance, record.order_chance)
 
 
 def _hides(arms: list[Arm], mm: Point) -> bool:

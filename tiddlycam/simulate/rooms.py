@@ -25,7 +25,7 @@ SLANTED_WINK_PX, TOY_WINK_PX = 12.0, 16.0  # the picture is the smallest in whic
 def club_room(seed: int, size: Pixels | None = None) -> Venue:
     """A tournament table under a camera on a boom, or a phone on one that does not quite reach."""
     rng = Random(f"club room {seed}")
-    place = _furnished(rng, _cut_by_hand(venue(seed, size=size or FULL_HD)))
+    place = _furnished(rng, venue(seed, size=size or FULL_HD))
     if rng.random() < 0.5:
         return place
     return _phone(rng, place, rng.uniform(3, 12), rng.choice((90, 270)), [size or FULL_HD], 0)
@@ -34,7 +34,7 @@ def club_room(seed: int, size: Pixels | None = None) -> Venue:
 def tripod_room(seed: int, size: Pixels | None = None) -> Venue:
     """A tournament table, and a phone on a tripod at a side, an end or a corner."""
     rng = Random(f"tripod room {seed}")
-    place = _furnished(rng, _cut_by_hand(venue(seed, size=FULL_HD)))
+    place = _furnished(rng, venue(seed, size=FULL_HD))
     bearing = rng.choice((0, 180)) + rng.choice((90, 90, 90, 0, 45, 135)) + rng.uniform(-15, 15)
     sizes = [size] if size else _either_way(FULL_HD, QUAD_HD, ULTRA_HD)
     return _phone(rng, place, rng.uniform(25, 45), bearing, sizes, SLANTED_WINK_PX)
@@ -63,25 +63,6 @@ def living_room(seed: int, size: Pixels | None = None) -> Venue:
     bearing = rng.choice((90, 270)) + rng.uniform(-20, 20)
     return _phone(
         rng, _furnished(rng, place), rng.uniform(0, 35), bearing, [size] if size else [HD, FULL_HD], TOY_WINK_PX
-    )
-
-
-def _cut_by_hand(place: Venue) -> Venue:
-    """No two mats, pots or sets of winks are quite the size in the rule book."""
-    rng, kit = Random(f"sizes {place.seed}"), place.kit
-    top = rng.uniform(46, 50)
-    return replace(
-        place,
-        kit=replace(
-            kit,
-            mat=(kit.mat[0] + rng.uniform(0, 12), kit.mat[1] + rng.uniform(-8, 8)),
-            large_mm=rng.uniform(20.6, 23),
-            small_mm=rng.uniform(15.2, 17),
-            thickness_mm=rng.uniform(1.2, 1.9),
-            pot_top_mm=top,
-            pot_base_mm=top * rng.uniform(0.76, 0.83),
-            pot_height_mm=rng.uniform(35, 41),
-        ),
     )
 
 

@@ -60,10 +60,10 @@ class Stage:
             self.picture[region(box)] = _develop(lit, venue.sensor)[region(inner)]
         return boxes
 
-    def visible(self) -> dict[Solid, float]:
+    def visible(self, within: Box | None = None) -> dict[Solid, float]:
         """The share of each solid that the camera sees."""
         shares: dict[Solid, float] = {}
-        for box in _merged(self._solids.values()):
+        for box in [within] if within else _merged(self._solids.values()):
             shares |= Tracer(self.venue, box, list(self._solids.items()), self._pot or (0, 0)).visible()
         return shares
 

@@ -14,7 +14,7 @@ from tiddlycam.simulate.camera import Camera, Point, Vector
 Kind = Literal["club", "toy", "marked"]
 Paint = tuple[float, float, float]  # R, G, B from 0 to 255, as seen under white light
 
-LEAST_WINK_PX = 14.0
+LEAST_WINK_PX = 14.0  # for a wink of about the standard size
 SIZES = ((1920, 1080), (2304, 1296), (2592, 1944), (3840, 2160), (4056, 3040), (4608, 2592))
 # Each colour is drawn between two neighbours in its row.
 PAINTS: dict[Colour, tuple[Paint, ...]] = {
@@ -193,7 +193,8 @@ def venue(seed: int, kind: Kind = "club", size: tuple[int, int] | None = None) -
         stains=rng.randint(0, 10),
     )
     drawn = replace(drawn, kit=replace(kit, beer_mats=_beer_mats(seed, kit.mat, rng.choice((0, 0, 1, 2)))))
-    return _with_camera(rng, drawn, size)
+    drawn = _with_camera(rng, drawn, size)
+    return _cut_by_hand(drawn) if kind == "club" else drawn
 
 
 def _with_camera(rng: Random, drawn: Venue, size: tuple[int, int] | None) -> Venue:
@@ -237,6 +238,25 @@ def _club_kit(rng: Random) -> Kit:
         small_mm=rng.uniform(15.7, 16.2),
         thickness_mm=rng.uniform(1.3, 1.7),
         blue_corner=rng.randrange(4),
+    )
+
+
+def _cut_by_hand(place: Venue) -> Venue:
+    """No two mats, pots or sets of winks are quite the size in the rule book."""
+    rng, kit = Random(f"sizes {place.seed}"), place.kit
+    top = rng.uniform(46, 50)
+    return replace(
+        place,
+        kit=replace(
+            kit,
+            mat=(kit.mat[0] + rng.uniform(0, 12), kit.mat[1] + rng.uniform(-8, 8)),
+            large_mm=rng.uniform(20.6, 23),
+            small_mm=rng.uniform(15.2, 17),
+            thickness_mm=rng.uniform(1.2, 1.9),
+            pot_top_mm=top,
+            pot_base_mm=top * rng.uniform(0.76, 0.83),
+            pot_height_mm=rng.uniform(35, 41),
+        ),
     )
 
 
