@@ -125,7 +125,8 @@ class Recorder:
         yield f"{self.readings} readings, {len(self.ghosts)} ghosts"
         for kind, rows in sorted(self.discs.items()):
             errors = [row.error_mm for row in rows if row.chance] or [math.nan]
-            yield f"{kind}: missed {sum(not row.chance for row in rows)}/{len(rows)}, median error {np.median(errors):.2f} mm"
+            missed = sum(not row.chance for row in rows)
+            yield f"{kind}: missed {missed}/{len(rows)}, median error {np.median(errors):.2f} mm"
         for kind, rows in sorted(self.pairs.items()):
             wrong = sum((row.chance > 0.5) != (row.true_gap_mm < 0) for row in rows)
             swapped = sum(row.swapped and row.true_gap_mm < 0 for row in rows)

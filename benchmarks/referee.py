@@ -1,6 +1,8 @@
 """Runs the referee on noisy observations of simulated games, with no pixels, and lists the seeds that fail.
 
-python -m benchmarks.referee --first 1 --count 1000
+python -m benchmarks.referee --kind lifelike --first 1 --count 1000
+
+The errors are the real reader's in that kind of game, as `benchmarks.misreadings` last recorded them.
 """
 
 import argparse
@@ -19,40 +21,57 @@ from tiddlycam.record.log import Log
 from tiddlycam.record.report import match_report
 from tiddlycam.rules import Colour
 from tiddlycam.session.scorer import Scorer
+from tiddlycam.simulate.kinds import GAME_KINDS, game_of
 from tiddlycam.simulate.marking import mark_game, total
-from tiddlycam.simulate.observer import EXACT, USUAL, Noise, observations
+from tiddlycam.simulate.misreading import MeasuredMisreader, Misreader
+from tiddlycam.simulate.observer import EXACT, observations, wink_set
 from tiddlycam.simulate.player import MISHAPS, play
 from tiddlycam.simulate.script import Script
 from tiddlycam.simulate.timeline import REAL, SHORT
+from tiddlycam.simulate.venues import Kit
 
 LENS = Lens((1920, 1080), ((1, 0, 959.5), (0, -1, 539.5), (0, 0, 1)), (0, 0), (0, 0, 1500))
 TABLE = Table(Layout(LENS, Mat(), Pot((0, 0))), WinkSet(dict.fromkeys(Colour, (0.5, 0.5, 0.5))))
 
 
-def referee(script: Script, seed: int, noise: Noise) -> dict:
+def table_of(kit: Kit) -> Table:
+    pot = Pot((0, 0), kit.pot_top_mm, kit.pot_base_mm, kit.pot_height_mm)
+    return Table(Layout(LENS, Mat(*kit.mat, kit.baseline_mm), pot), wink_set(kit))
+
+
+def referee(script: Script, seed: int, noise: Misreader) -> dict:
+    table, rules = table_of(script.table(0).kit), script.games[0][0].rules
     with tempfile.TemporaryDirectory() as scratch, Log.create(Path(scratch)) as log, log.together():
-        log.append(Kind.CALL, 0.0, Configured(1, Settings(time_limit=script.time_limit)))
+        log.append(Kind.CALL, 0.0, Configured(1, Settings(rules, time_limit=script.time_limit)))
         scorer = Scorer(log)
         for observation in observations(script, seed, noise):
             scorer.tick(observation.t - 0.1)
-            scorer.see(observation, TABLE)
+            scorer.see(observation, table)
         scorer.finish(script.seconds, script.seconds - max(reach.path[-1].t for reach in script.reaches))
         return match_report(scorer.record)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--kind", choices=GAME_KINDS, default="plain")
     parser.add_argument("--first", type=int, default=1, help="seeds from 1000 up are never tuned on")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--pace", choices=("short", "real"), default="short")
-    parser.add_argument("--mishaps", nargs="*", choices=MISHAPS, help="only these; by default each seed picks its own")
+    parser.add_argument("--mishaps", nargs="*", choices=MISHAPS, help="in a plain game, only these")
     parser.add_argument("--exact", action="store_true", help="measure without noise; hands and piles still hide winks")
     parser.add_argument("--verbose", "-v", action="store_true", help="list every wrong shot, and not just the first")
     options = parser.parse_args()
+    if options.mishaps is not None and options.kind != "plain":
+        parser.error("--mishaps is for plain games")
+    pace = REAL if options.pace == "real" else SHORT
+    noise = EXACT if options.exact else MeasuredMisreader("lifelike" if options.kind == "plain" else options.kind)
     games, kinds, began = [], Counter(), time.process_time()
     for seed in range(options.first, options.first + options.count):
-        script = play(seed, pace=REAL if options.pace == "real" else SHORT, mishaps=options.mishaps)
-        marks = mark_game(script.truth(), referee(script, seed, EXACT if options.exact else USUAL))
+        if options.kind == "plain":
+            script = play(seed, pace=pace, mishaps=options.mishaps)
+        else:
+            script, _ = game_of(options.kind, seed, pace=pace)
+        marks = mark_game(script.truth(), referee(script, seed, noise))
         games.append(marks)
         if not marks.result or marks.right < marks.shots:
             print(f"{seed}: {marks}", *marks.misses[: None if options.verbose else 1], sep="\n    ", flush=True)

@@ -1,3 +1,4 @@
+import itertools
 import math
 from dataclasses import replace
 
@@ -112,7 +113,7 @@ def test_a_blind_spell_spoils_the_picture_and_ends(method, why):
 
 def test_a_frozen_picture_repeats_its_noise_too():
     _, film = filmed(lambda director: (director.freeze_picture(2), director.add_grain()), place=PLAIN)
-    assert [(a == b).all() for a, b in zip(film, film[1:], strict=False)] == [False] * 2 + [True] * 4 + [False] * 2
+    assert [(a == b).all() for a, b in itertools.pairwise(film)] == [False] * 2 + [True] * 4 + [False] * 2
 
 
 def test_a_glass_pot_shows_the_wink_behind_it():

@@ -1,8 +1,8 @@
 import doctest
-import itertools
 import json
 import math
 from dataclasses import replace
+from random import Random
 
 import av
 import numpy as np
@@ -11,6 +11,7 @@ import pytest
 from tiddlycam.model.frame import whole
 from tiddlycam.rules import Bell, Colour, Shot, read_transcripts
 from tiddlycam.simulate import director as director_module
+from tiddlycam.simulate import misreading
 from tiddlycam.simulate import stills as stills_module
 from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.film import frames, write_film
@@ -152,16 +153,33 @@ def test_observations_follow_the_table_and_keep_unmoved_discs_exact():
     assert sum(observation.pot_stirred > 0.8 for observation in seen) == 1
 
 
-def test_noisy_discs_state_their_error_honestly(scripts):
-    errors = [
-        (math.dist(disc.mm, mm) / disc.sigma_mm) ** 2
-        for script in scripts[:3]
-        for seen in itertools.islice(observations(script), 0, None, 10)
-        for disc in seen.reading.discs
-        for wink, mm in script.table(seen.t).winks.items()
-        if wink.colour is disc.colour and math.dist(disc.mm, mm) < 5 * disc.sigma_mm
-    ]
-    assert np.mean(errors) == pytest.approx(2, abs=0.5)
+def test_a_track_lasts_as_long_as_its_wink_lies_still():
+    director = begun(Kit())
+    director.play("B3", (-70, 0))
+    director.knock_camera()
+    director.wait(2)
+    first, *_, last = (seen.reading.discs for seen in observations(director.finish(), noise=EXACT))
+    before, after = ({disc.track: disc.mm for disc in discs} for discs in (first, last))
+    assert len(before) == len(after) == 24 and min(before) > 0
+    (gone,), (new,) = before.keys() - after.keys(), after.keys() - before.keys()
+    assert math.dist(before[gone], (90, 40)) < 0.1 and math.dist(after[new], (-70, 0)) < 0.1
+
+
+def test_observations_err_as_the_reader_was_recorded_to(scripts):
+    recorded = json.loads((misreading.FOLDER / "lifelike.json").read_text())["discs"]
+    records = {(error, sigma, chance) for rows in recorded.values() for error, sigma, chance, _ in rows}
+    script, drawn = scripts[2], set()
+    for seen in observations(script):
+        for disc in (disc for disc in seen.reading.discs if disc.visible == 1):
+            error = min(math.dist(disc.mm, mm) for mm in script.table(seen.t).winks.values())
+            drawn.add((round(error, 3), disc.sigma_mm, disc.chance))
+    assert len(drawn & records) > max(50, 0.7 * len(drawn))
+
+
+def test_a_close_pair_is_misread_more_than_a_plain_one():
+    rng, reader = Random(0), misreading.MeasuredMisreader("lifelike")
+    sliver, plain = ([reader.pair(rng, gap, False, 0.9).chance for _ in range(200)] for gap in (-0.4, -8))
+    assert np.mean(sliver) < np.mean(plain) and np.mean(plain) > 0.9
 
 
 def test_an_arms_shadow_darkens_the_mat_without_changing_its_colour():

@@ -20,13 +20,13 @@ from tiddlycam.simulate.conditions import (
     Wobble,
 )
 from tiddlycam.simulate.position import step
-from tiddlycam.simulate.timeline import Timeline
+from tiddlycam.simulate.timeline import Choreography
 
 PIXEL = 1 / 1920  # sizes in the picture are given as at 1080p, and scale with it
 FOR_GOOD = 1e9  # seconds
 
 
-class Disturbances(Timeline):
+class Disturbances(Choreography):
     def knock_camera(self) -> None:
         self.wait(0.5)
         shift = step((0, 0), self._rng.uniform(6, 18), self._rng.uniform(0, math.tau))

@@ -27,7 +27,7 @@ class Tube(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Person:
+class Figure:
     skin: Paint
     sleeve: Paint
     stripe: Paint | None
@@ -38,14 +38,14 @@ class Person:
     handed: int  # 1 for the right hand, -1 for the left
 
 
-def people_at(venue: Venue) -> list[Person]:
+def people_at(venue: Venue) -> list[Figure]:
     """Two players and two onlookers."""
     return [_person(venue.seed, number, child=venue.kind == "toy" and number % 2 == 1) for number in range(4)]
 
 
-def _person(seed: int, number: int, child: bool) -> Person:
+def _person(seed: int, number: int, child: bool) -> Figure:
     rng = Random(f"person {seed} {number}")
-    return Person(
+    return Figure(
         skin=rng.choice(SKINS),
         sleeve=rng.choice(SLEEVES),
         stripe=rng.choice(SLEEVES) if rng.random() < 0.3 else None,
@@ -57,7 +57,7 @@ def _person(seed: int, number: int, child: bool) -> Person:
     )
 
 
-def tubes(who: Person, reach: Reach, tip: Vector) -> list[Tube]:
+def tubes(who: Figure, reach: Reach, tip: Vector) -> list[Tube]:
     """Lowest first, which is the order to draw them in."""
     handed = -who.handed if reach.part == "other arm" else who.handed
 

@@ -9,7 +9,7 @@ from random import Random
 
 from tiddlycam.simulate.camera import Point
 from tiddlycam.simulate.conditions import FeltSlide
-from tiddlycam.simulate.people import Person
+from tiddlycam.simulate.people import Figure
 from tiddlycam.simulate.position import step
 from tiddlycam.simulate.script import Reach, Script, Waypoint
 
@@ -17,7 +17,7 @@ HAND_ROOM_MM = 75.0  # from a resting hand's fingertips, or its palm, to any win
 PALM_MM = 90.0  # behind the fingertips
 
 
-def add_postures(script: Script, people: Sequence[Person], rng: Random) -> None:
+def add_postures(script: Script, people: Sequence[Figure], rng: Random) -> None:
     """Each player has habits. The play is not changed."""
     habits = [(rng.uniform(0.2, 0.9), rng.uniform(0.1, 0.6)) for _ in range(2)]
     for index, reach in enumerate(list(script.reaches)):
@@ -40,7 +40,7 @@ def add_postures(script: Script, people: Sequence[Person], rng: Random) -> None:
     script.reaches.sort(key=lambda reach: ("other arm", "arm", "body").index(reach.part))  # the order to draw them in
 
 
-def _other_arm(script: Script, reach: Reach, who: Person, rng: Random) -> Reach | None:
+def _other_arm(script: Script, reach: Reach, who: Figure, rng: Random) -> Reach | None:
     """Flat on the table beside the shot, clear of the pot and of every wink that lies or lands there meanwhile."""
     first, down, *_, up, last = reach.path
     tables = [script.table(first.t), *(table for t, table in script.tables if first.t <= t <= last.t)]

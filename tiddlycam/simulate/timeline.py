@@ -27,7 +27,7 @@ SHORT = Pace(think=(1.2, 2.0), line_up=(0.8, 1.5), travel=(0.5, 0.7))
 REAL = Pace(think=(5.0, 18.0), line_up=(2.5, 9.0), travel=(0.7, 1.3))
 
 
-class Timeline:
+class Choreography:
     def __init__(self, table: Arrangement, seed: int, pace: Pace, time_limit: int) -> None:
         self.table, self.t = table, 1.5
         self._rng, self._pace = Random(f"director {seed}"), pace
