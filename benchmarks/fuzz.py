@@ -36,8 +36,21 @@ ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
 SLOW = 5.0  # CPU seconds
 LINES = ("start red", "yellow: pass", "time", "end", "turn green", "round 5", "rules family", "winks 1", "winks 24")
+HEADS = (
+    "winks 3",
+    "rules family",
+    "colours blue red green",
+    "winks 2, red 1",
+    'players red "A, B", blue C',
+    "date 1 May 2024",
+)
+HEADS += (
+    "rules family\nhead start red pots 1, blue two shots",
+    "house rules unplayed tiddlies",
+    "colours blue red yellow green",
+)
 PARTS = ("blue:", "green!:", "red as blue:", "set ", " on ", " pot", " off", " flat", " home", "B1", "G2 R3", "99999")
-WORDS = (*LINES, *PARTS, *",:!#\n\r\0\ufeff\ud800İ²٣ﷺ")
+WORDS = (*LINES, *HEADS, *PARTS, " and ", "result 6*-1*", "½", *",:!#\n\r\0\ufeff\ud800İ²٣ﷺ")
 VALUES = (None, True, 0, -1, 1, 2, 25, 0.5, 1e-300, -1e11, 99999, 1e11, 1e308, 10**30, float("nan"), [], {}, [[]], "")
 
 
@@ -60,7 +73,9 @@ def any_line(chance: random.Random) -> str:
     fates = ("pot", "off", "flat", "home", f"on {wink()}", f"on {wink()} {wink()}")
     changes = ", ".join(f"{wink()} {chance.choice(fates)}" for _ in range(chance.randint(1, 3)))
     shots = (f"{colour}!: {changes}", f"set {changes}") * 3
-    return chance.choice((*shots, f"{colour} as {other}!: {changes}", f"turn {colour}", "time", "round 4"))
+    return chance.choice(
+        (*shots, f"{colour} as {other}!: {changes}", f"turn {colour}", "time", "round 4", "result 3½-3½")
+    )
 
 
 def reshaped(chance: random.Random, value: object) -> object:
@@ -80,7 +95,7 @@ def reshaped(chance: random.Random, value: object) -> object:
 
 def a_transcript(chance: random.Random) -> bytes:
     lines = (ROOT / "sample_footage" / "game.winks").read_text().splitlines()[: chance.choice((1, 1, 30, 99))]
-    head = chance.choice(("", "", "winks 3", "rules family"))
+    head = chance.choice(("", "", *HEADS))
     text = "\n".join([head, *lines, *(any_line(chance) for _ in range(chance.randrange(12)))])
     data = text.encode(chance.choice(("utf-8", "utf-8", "utf-16", "utf-16-be")))
     return scrambled(chance, data) if chance.random() < 0.6 else data

@@ -81,9 +81,17 @@ def test_titles_and_captions_are_passed_over(title):
     assert read_transcripts(text) == read_transcripts("rules family\nstart red\nred: R1 pot\nstart blue")
 
 
-def test_a_slip_during_a_game_is_not_taken_for_a_title():
-    with pytest.raises(MalformedLine, match="line 2"):
-        read_transcripts("start red\ntiem")
+def test_a_caption_may_share_its_line():
+    text = "Game 1: start red\nGame 2 - Ann v Bob\nGame 2, family rules\nstart blue"
+    assert read_transcripts(text) == read_transcripts("start red\nrules family\nstart blue")
+
+
+@pytest.mark.parametrize(
+    "text", ["start red\ntiem", "\nChristmas, by family rules", "start red; end\nThen start blue", "\n* red R1 pot"]
+)
+def test_a_slip_or_a_line_that_bears_on_play_is_not_taken_for_a_title(text):
+    with pytest.raises(MalformedLine, match=r"line [23]"):
+        read_transcripts(text.replace(";", "\n"))
 
 
 def test_a_refusal_counts_blank_lines_and_comments():

@@ -6,6 +6,7 @@ import contextlib
 import datetime
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -27,6 +28,7 @@ _BY_COLOUR = re.compile(
     rf"\s*({_COLOUR})(?:\s*(?:and|&|-)\s*({_COLOUR}))?\b[\s:=]*+({_QUOTED}|(?:[^,;#]|(?<=\d),(?=\d))+)\s*(?:[,;]|#.*|$)",
     re.IGNORECASE,
 )
+_GLIMPSE = 200  # characters; enough to see whether a list goes on
 _DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -129,7 +131,7 @@ def _with_head_starts(variant: Variant, parts: list[list[str]]) -> Variant:
             case [colour, "pot" | "pots", count]:
                 variant = replace(variant, to_pot={**variant.to_pot, read_colour(colour): read_number(count)})
             case [colour, "two" | "2", "shots"]:
-                variant = replace(variant, two_shots=(*variant.two_shots, read_colour(colour)))
+                variant = replace(variant, two_shots=tuple({*variant.two_shots, read_colour(colour)}))
             case _:
                 raise MalformedLine('a head start is like "red pots 4" or "red two shots"')
     return variant
@@ -149,7 +151,7 @@ def _with_house_rules(variant: Variant, parts: list[list[str]]) -> Variant:
 
 def _by_colour(text: str, example: str) -> Iterator[tuple[Colour, str]]:
     at = 0
-    while words_of(text[at:]) not in ([], ["none"]):
+    while words_of(text[at : at + _GLIMPSE]) not in ([], ["none"]):
         found = _BY_COLOUR.match(text, at)
         if not found:
             raise MalformedLine(f'each colour comes first, as in "{example}"')
@@ -167,7 +169,7 @@ def _read_name(text: str) -> str:
     with contextlib.suppress(ValueError):
         if re.fullmatch(_QUOTED, text):
             text = json.loads(text)
-    return text.encode(errors="replace").decode()  # an escape can spell half a character
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())  # an escape can spell half a character
 
 
 def _handicap(text: str) -> Fraction:

@@ -17,6 +17,8 @@ from tiddlycam.rules.notation import read_move, words_of, write_move
 from tiddlycam.rules.winks import COLOURS, Colour
 
 _KEYWORDS = ("start", "result", *(topic.split()[0] for topic in TOPICS))
+_CAPTION = re.compile(r"^\s*game\s*[0-9]+\b[\s:.,–—-]*", re.IGNORECASE)
+_MOST_TITLES = 20  # lines together; more is some other kind of text
 _MISSPELT = 0.75  # how like a keyword a word must be, from 0 to 1, to be taken for a slip and not a title
 
 
@@ -46,12 +48,18 @@ class Transcript:
 def read_transcripts(text: str, rules: Rules = Rules.TOURNAMENT) -> list[Transcript]:
     """Raises MalformedLine or IllegalMove, with the line's number and the reason."""
     reader = _TranscriptReader(Heading(rules))
-    for number, line in enumerate(re.split("\r\n|[\r\n\x85\u2028]", text), 1):
+    titles = 0
+    for number, whole in enumerate(re.split("\r\n|[\r\n\x85\u2028]", text), 1):
+        line = _CAPTION.sub("", whole)
+        between_games = line != whole or not reader.game or reader.game.result
         try:
-            reader.read(line)
+            titles = 0 if reader.read(line) else titles
         except (MalformedLine, IllegalMove) as fault:
-            if isinstance(fault, IllegalMove) or not _is_title(words_of(line), reader.game):
-                raise type(fault)(f"line {number}: {fault}") from None
+            titles += 1
+            maybe_title = isinstance(fault, MalformedLine) and between_games and titles <= _MOST_TITLES
+            if not (maybe_title and _is_title(words_of(line))):
+                hint = '; if it is a title, put "#" before it' if maybe_title and "not a move" in str(fault) else ""
+                raise type(fault)(f"line {number}: {fault}{hint}") from None
     return [
         Transcript(heading.start(starter), tuple(moves), heading.names, heading.handicaps, heading.date)
         for heading, starter, moves in reader.games
@@ -84,9 +92,10 @@ class _TranscriptReader:
         self._heading = heading
         self._topics: set[str] = set()  # those given since the last game began
 
-    def read(self, line: str) -> None:
+    def read(self, line: str) -> bool:
+        """Whether there was anything in it."""
         if not any(word.isalnum() for word in words_of(line)):
-            return
+            return False
         if about := topic_of(line):
             self._head(*about)
         elif isinstance(move := read_move(line), Start):
@@ -98,6 +107,7 @@ class _TranscriptReader:
         else:
             self.game = self.game.play(move)
             self.games[-1][2].append(move)
+        return True
 
     def _head(self, topic: str, text: str) -> None:
         self._heading = self._heading.told(topic, text, adding=topic in self._topics)
@@ -108,20 +118,14 @@ class _TranscriptReader:
             self.game = None
 
 
-def _is_title(words: list[str], game: Game | None) -> bool:
+def _is_title(words: list[str]) -> bool:
     """Whether a line that cannot be read is only a caption. A slip in a move or a heading must never pass for one."""
-    if words[0] == "game" and words[1:2] and words[1].isdigit():
-        return True
-    if (game and not game.result) or (words[0] in COLOURS and ":" in words[:5]):
+    if words[0] in COLOURS and ":" in words[:5]:
         return False
     if any(re.fullmatch("[bgry][0-9]{1,2}", word) for word in words):
         return False
     if difflib.get_close_matches(words[0][:20], _KEYWORDS, 1, _MISSPELT):  # unless it is like "Winks at the Crown"
-        return (
-            words[0] == "winks"
-            and len(words) > 1
-            and words[1].isalpha()
-            and not {*words} & {*COLOURS}
-            and len(words) > 2
-        )
-    return True
+        return words[0] == "winks" and len(words) > 2 and words[1].isalpha() and {*words}.isdisjoint(COLOURS)
+    return not re.search(
+        r"(?:start|players) (?:: )?(?:blue|green|red|yellow)|family rules|rules family", " ".join(words)
+    )

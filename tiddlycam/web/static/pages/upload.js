@@ -62,7 +62,7 @@ export function uploader(site, target) {
 
   async function watch(begin) {
     const row = jobRow();
-    const place = h("div", row.element);
+    const place = h("div.jobs", row.element);
     progress.append(place);
     try {
       const job = await follow(await begin(row.update), row.update);

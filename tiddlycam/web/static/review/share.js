@@ -49,12 +49,12 @@ export function share({ view, step }, { mayChange, filmed }) {
       filmed &&
         group(
           "Annotated video",
+          tick("With spoken commentary", commentary, (ticked) => (commentary = ticked)),
           slow({ form: "mp4", waiting: false }, "Without the waiting", "MP4 of every shot"),
           slow({ form: "mp4" }, "Whole recording", "MP4"),
           step?.kind === "shot" && slow({ form: "mp4", move: step.slot }, `Shot ${step.number} only`, "MP4"),
           link("srt", "Subtitles", "SRT, for the whole recording"),
         ),
-      filmed && tick("Give the video a spoken commentary", commentary, (ticked) => (commentary = ticked)),
       group(
         "Scores",
         link("html", "Score sheet", "To print"),
