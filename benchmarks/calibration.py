@@ -1,6 +1,6 @@
 """Finds the layout of simulated venues, then follows it through a knock, a nudged pot and a player leaning in.
 
-python -m benchmarks.calibration --first 300 --count 40
+python -m benchmarks.calibration --first 300 --count 40 --kind club|toy|marked|tripod|family
 python -m benchmarks.calibration --limits
 
 Times are CPU seconds on one thread, without decoding the JPEG.
@@ -17,9 +17,13 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.errors import Refusal
+from tiddlycam.rules import Colour
+from tiddlycam.simulate.rooms import living_room, tripod_room
 from tiddlycam.simulate.stills import mid_game, opening, plain_venue, still, venue
 from tiddlycam.vision.calibrate import calibrate, fit_to
 from tiddlycam.vision.layout import find_layout, find_pot, follow
+
+ROOMS = {"tripod": tripod_room, "family": living_room}
 
 
 def errors(layout, place, position):
@@ -61,7 +65,7 @@ def venues(seeds, kind):
         return result
 
     for seed in seeds:
-        rng, place = Random(seed), venue(seed, kind)
+        rng, place = Random(seed), ROOMS[kind](seed) if kind in ROOMS else venue(seed, kind)
         before, moved = opening(place.kit, seed), knocked(place, rng)
         after = replace(mid_game(place.kit, seed), pot=(rng.uniform(-28, 28), rng.uniform(-28, 28)))
         after = after.without(*(wink for wink, mm in after.winks.items() if not after.fits(wink, mm)))
@@ -77,6 +81,9 @@ def venues(seeds, kind):
         except Refusal as refusal:
             failures.append(f"{seed}: {refusal}")
             continue
+        counts = [table.winks.count(colour) for colour in Colour]
+        if counts != [sum(wink.colour is colour for wink in place.kit.winks) for colour in Colour]:
+            failures.append(f"{seed}: the set was counted as {counts}")
         scale = table.layout.mat.length_mm / place.kit.mat[0]
         measured = {
             **dict(zip(("corner, mm", "pot, mm"), errors(table.layout, place, before), strict=True)),
@@ -84,6 +91,9 @@ def venues(seeds, kind):
         }
         failures += [f"{seed}: {name} {value:.1f}" for name, value in measured.items() if value > 4]
         measured["mat length, %"] = 100 * abs(scale - 1)
+        measured["mat shape, %"] = 100 * abs(layout.mat.width_mm / scale / place.kit.mat[1] - 1)
+        measured["cup width, mm"] = abs(layout.pot.top_mm / scale - place.kit.pot_top_mm)
+        measured["cup height, mm"] = abs(layout.pot.height_mm / scale - place.kit.pot_height_mm)
         measured["camera height, %"] = 100 * abs(layout.lens.camera_mm[2] / scale / place.camera.position[2] - 1)
         for name, value in measured.items():
             figures[name].append(value)
@@ -124,7 +134,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=300)
     parser.add_argument("--count", type=int, default=10)
-    parser.add_argument("--kind", choices=("club", "toy", "marked"), default="club")
+    parser.add_argument("--kind", choices=("club", "toy", "marked", *ROOMS), default="club")
     parser.add_argument("--limits", action="store_true")
     options = parser.parse_args()
     cv2.setNumThreads(1)

@@ -1,11 +1,15 @@
 import shutil
+from dataclasses import replace
 
+import cv2
 import pytest
 
-from tests.vision.layout.scenes import STILLS
+from tests.vision.layout.scenes import STILLS, TOY, shot
 from tiddlycam.cli.calibrate import calibrate
 from tiddlycam.model.errors import Refusal
+from tiddlycam.model.table import counts_of
 from tiddlycam.record.table_file import load
+from tiddlycam.rules import Colour
 
 PICTURE = str(STILLS / "webcam" / "opening.jpg")
 
@@ -24,6 +28,24 @@ def test_bad_options_write_nothing(tmp_path, corners, mat, words):
     with pytest.raises(Refusal, match=words):
         calibrate(PICTURE, tmp_path / "t.json", corners, mat)
     assert not (tmp_path / "t.json").exists()
+
+
+def test_what_was_found_is_said_and_a_count_can_be_corrected(tmp_path, capsys):
+    kit = replace(TOY.kit, seats=(Colour.BLUE, Colour.RED, Colour.GREEN, Colour.YELLOW), lost=Colour.RED)
+    cv2.imwrite(picture := str(tmp_path / "a.png"), shot(replace(TOY, kit=kit))[0])
+    calibrate(picture, tmp_path / "t.json")
+    said = capsys.readouterr().out
+    assert "Five reds: is one lost" in said
+    assert "blue, red, green, yellow. The usual order is" in said
+    calibrate(picture, tmp_path / "t.json", winks="Reds 6; yellow=1+2")
+    assert "?" not in capsys.readouterr().out
+    assert list(counts_of(load(tmp_path / "t.json").winks).values()) == [(2, 4), (2, 4), (2, 4), (1, 2)]
+
+
+@pytest.mark.parametrize("winks", ["6", "pink 3", "red 6 please", "red -1"])
+def test_counts_that_cannot_be_read_are_refused(tmp_path, winks):
+    with pytest.raises(Refusal, match="colours and their numbers"):
+        calibrate(PICTURE, tmp_path / "t.json", winks=winks)
 
 
 def test_the_picture_is_never_overwritten(tmp_path):

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
@@ -5,10 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.vision.layout.scenes import TOY, corner_miss, pot_miss, sample, shot
+from tests.vision.layout.scenes import TOY, corner_miss, filmed, pot_miss, sample, shot
 from tiddlycam.model.errors import Refusal
+from tiddlycam.rules import Colour
 from tiddlycam.simulate.stills import plain_venue
 from tiddlycam.vision.calibrate import calibrate, fit_to
+
+BLUE, GREEN, RED, YELLOW = Colour
 
 
 @cache
@@ -41,6 +45,31 @@ def test_the_table_is_not_taken_for_a_mat_of_its_own_colour():
     camera = venue.camera.framing((1000, 540), 0.95)
     with pytest.raises(Refusal, match="corners by hand"):
         calibrate(shot(replace(venue, camera=camera, table=venue.mat, table_margin=(80, 60)))[0])
+
+
+@pytest.mark.parametrize(
+    ("seats", "lost"),
+    [((BLUE, None, RED, None), None), ((BLUE, RED, None, YELLOW), None), ((BLUE, RED, GREEN, YELLOW), RED)],
+    ids=["two colours", "three", "a lost wink"],
+)
+def test_any_set_is_counted_and_a_glass_cup_is_found(seats, lost):
+    kit = replace(TOY.kit, seats=seats, lost=lost)
+    picture, truth = shot(replace(TOY, kit=kit, baselines=False, glass_pot=True))
+    found = calibrate(picture)
+    assert {each: found.winks.count(each) for each in found.winks.colours} == Counter(w.colour for w in kit.winks)
+    assert pot_miss(found.layout, truth) < 1.5
+
+
+def test_corners_given_by_hand_are_remembered_for_their_own_table_only():
+    bare = replace(TOY, table=TOY.mat, table_margin=(400, 400))
+    picture, truth = shot(bare)
+    by_hand = calibrate(picture, truth["mat"]["corners_px"])
+    told = by_hand.corrected(by_hand.winks.with_counts({BLUE: (2, 4), RED: (1, 4)}))
+    again = calibrate(picture, remembered=[table(), told])
+    assert corner_miss(again.layout, truth["mat"]["corners_px"]) < 1
+    assert (again.layout.by_hand, again.winks.count(RED)) == (True, 5)
+    picture, truth = shot(filmed(TOY, 0.84, roll_degrees=-4.0))
+    assert corner_miss(calibrate(picture, remembered=[told]).layout, truth["mat"]["corners_px"]) < 1
 
 
 def test_a_table_fits_another_resolution_and_a_pot_that_has_moved():

@@ -14,11 +14,12 @@ from tiddlycam.model.lens import Point
 from tiddlycam.model.table import Table
 from tiddlycam.vision.layout import find_layout, find_pot, follow
 from tiddlycam.vision.layout.edges import straight_corners, through
-from tiddlycam.vision.layout.find import BY_HAND, recognise
+from tiddlycam.vision.layout.find import BY_HAND, is_same_table
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM, length_by_pot
 from tiddlycam.vision.piles import learn_set
 
 LONGEST_MM = 1910.0  # a full-size mat, and the error of measuring it by its winks
+_SAME_SHAPE = 0.01  # the share by which rounding changes a resized picture's
 
 
 def calibrate(
@@ -29,11 +30,13 @@ def calibrate(
 ) -> Table:
     """From the opening position or a game in progress. `corners_px` and `mat_mm` are as for `find_layout`.
 
-    If the picture shows one of the `remembered` tables, what the players said about that one is kept.
+    If the picture shows one of the `remembered` tables, it is measured again with its corners and its counts.
     """
-    for table in remembered if corners_px is None else ():
-        if layout := recognise(table.layout, image):
-            return replace(table, layout=layout).relearnt(learn_set(image, layout))
+    known = next((table for table in remembered if corners_px is None and is_same_table(table.layout, image)), None)
+    if known:
+        corners = [(x, y) for x, y in known.layout.lens.to_px(known.layout.mat.corners).tolist()]
+        layout = find_layout(image, corners, mat_mm)
+        return replace(known, layout=layout).relearnt(learn_set(image, layout))
     layout = find_layout(image, corners_px, mat_mm)
     winks = learn_set(image, layout)
     by_winks = layout.mat.length_mm * SMALL_WINK_MM / winks.small_mm
@@ -51,7 +54,7 @@ def fit_to(table: Table, image: Image) -> Table:
 def _at_size(layout: Layout, size: tuple[int, int]) -> Layout:
     lens = layout.lens
     factors = np.array(size) / lens.size
-    if abs(factors[0] / factors[1] - 1) > 0.01:
+    if abs(factors[0] / factors[1] - 1) > _SAME_SHAPE:
         raise Refusal(
             f"The table was calibrated at {lens.size[0]} x {lens.size[1]} pixels, and this picture, "
             f"at {size[0]} x {size[1]}, is another shape; have the mat found again."

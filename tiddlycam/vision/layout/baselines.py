@@ -14,6 +14,8 @@ from tiddlycam.vision.layout.lines import LOG
 
 STEP = 0.0005  # of the way from the centre to a corner
 SHARES = np.arange(0.7, 0.96, STEP)
+_CLEAR, _FAINTEST = 8.0, 0.004  # a line is this many times the felt's own unevenness, and this share of its shade
+_RULING_STEPS = 6  # lines ruled by hand differ by a few millimetres from corner to corner
 
 
 def drawn_share(image: Image, layout: Layout) -> float | None:
@@ -27,13 +29,12 @@ def drawn_share(image: Image, layout: Layout) -> float | None:
         px = layout.lens.to_px(one[:, None] + (other - one)[:, None] * np.linspace(0.06, 0.94, 40)[:, None])
         shade = cv2.LUT(sample(image, px), LOG).mean(-1)
         ridge = np.median(cv2.GaussianBlur(shade, (1, 9), 1.5) - cv2.GaussianBlur(shade, (1, 41), 7), axis=1)
-        clearness = np.abs(ridge) / (8 * np.median(np.abs(ridge)) + 0.004)
+        clearness = np.abs(ridge) / (_CLEAR * np.median(np.abs(ridge)) + _FAINTEST)
         ridges.append(clearness)
-    # Lines ruled by hand differ by a few millimetres from corner to corner.
-    near = cv2.dilate(np.array(ridges), np.ones((1, 13), np.uint8))
+    near = cv2.dilate(np.array(ridges), np.ones((1, 2 * _RULING_STEPS + 1), np.uint8))
     third = np.sort(near, axis=0)[1]
     best = int(third.argmax())
     if third[best] < 1:
         return None
-    first = max(best - 12, 0)
-    return float(np.median([SHARES[first + ridge[first : best + 19].argmax()] for ridge in ridges if ridge.max() >= 1]))
+    first, last = max(best - 2 * _RULING_STEPS, 0), best + 3 * _RULING_STEPS + 1
+    return float(np.median([SHARES[first + ridge[first:last].argmax()] for ridge in ridges if ridge.max() >= 1]))

@@ -27,6 +27,7 @@ _LEAST_FILL = 0.95  # of the upright ellipse with the same moments, which only s
 _MARGIN_PX = 4
 _SIDE_SEEN = 0.05  # a wink's thickness as a share of its width, less what its rounded rim does not show
 _SIZE_RANGE = (0.6, 1.65)  # of the middling spot: beyond are crumbs, and squidgers
+_LEAST_DETAIL = 0.7  # of the nearest spot's pixels to the millimetre
 FEWEST = 4
 
 # Two axes of hue, which a shadow does not change because it darkens all three channels alike, and then brightness.
@@ -73,6 +74,13 @@ def find_spots(image: Image, lens: Lens, mat: Mat) -> list[Spot]:
                 spots.append(Spot((float(place[0] - 0.5), float(place[1] - 0.5)), (float(extent[0]), float(extent[1]))))
     middling = np.median([spot.extent[0] for spot in spots] or [0])
     return [spot for spot in spots if _SIZE_RANGE[0] < spot.extent[0] / middling < _SIZE_RANGE[1]]
+
+
+def sharpest(spots: list[Spot], lens: Lens, mat: Mat) -> list[Spot]:
+    """Those that the camera sees best. Blur changes the size and the shape of a far one."""
+    detail = [float(np.linalg.norm(lens.jacobian(spot.mm(mat)), -2)) for spot in spots]
+    least = min(_LEAST_DETAIL * max(detail), sorted(detail)[-FEWEST]) if len(spots) >= FEWEST else 0
+    return [spot for spot, px_per_mm in zip(spots, detail, strict=True) if px_per_mm >= least]
 
 
 def round_aspect(spots: list[Spot], lens: Lens, mat: Mat) -> float | None:

@@ -17,20 +17,21 @@ from tiddlycam.model.lens import Lens, Points
 from tiddlycam.vision.layout.edges import sample
 
 _RIM_PX = 32  # the rim's radius in the plan, which is the unit of every length below
-_HALF_PX = 128
+_HALF_PX = 144
 _STATIONS = 48  # round each circle
 _WALL = 0.075  # its thickness
 _WAIST = 0.13  # by which a flared pot's floor is narrower still
 _FLOOR_HEIGHT = 0.08
-_HEIGHTS, _FEET = np.linspace(0.5, 2.3, 37), np.linspace(0.55, 1.0, 16)
+_HEIGHTS, _FEET = np.linspace(0.5, 2.3, 31), np.linspace(0.55, 1.0, 16)
 _USUAL_HEIGHT, _HEIGHT_SPREAD = 1.2, 0.45
 _USUAL_FOOT, _FOOT_SPREAD = 0.78, 0.12
 _RIM_SPREAD = 0.06  # by which the rim as first found may be out
+_GLASS_ODDS = 4.0  # spreads, squared, against its being the foot
 _PRIOR_WEIGHT = 0.07  # the length of clear edge that is worth one spread, squared
 _INNER_WEIGHT = 0.5  # of lines within the outline, since a real pot's floor may curve up into its wall
 _LEAST_SLANT = 0.12  # the tangent of the angle below which parallax says little, since the camera's place is unsure
-_SHADE_WEIGHT = 0.12  # of a mere darkening of the felt against a change of hue, because shadows have edges too
-_FAINT = 0.01  # the least slope that is an edge, as a share of the brightness for each pixel of the plan
+_SHADE_WEIGHT = 0.25  # of a mere darkening of the felt against a change of hue, because shadows have edges too
+_FAINT = 0.003  # the least slope that is an edge, as a share of the brightness for each pixel of the plan
 _CLEAR = 5.0  # how many times steeper a clear edge is than the faintest
 _CHANCE_EDGE = 0.12  # what any line scores by luck, so that a longer one has no advantage
 
@@ -39,7 +40,7 @@ _NORMALS = np.column_stack([np.cos(_TURN), np.sin(_TURN)])  # x points away from
 
 
 def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
-    """`pot` need only have its rim in the right place in the picture."""
+    """`pot` need only have its rim in the right place in the picture, or on the thick foot of a glass."""
     below, lift = np.array(lens.camera_mm[:2]), lens.camera_mm[2]
     enlarged = lift / (lift - pot.height_mm)
     rim, radius = below + (pot.mm - below) * enlarged, pot.top_mm / 2 * enlarged
@@ -51,7 +52,10 @@ def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
     unshaded = np.eye(3) - (1 - _SHADE_WEIGHT) * np.outer(felt, felt) / (felt @ felt)
     edges = _edges(plan, unshaded), _edges(plan, np.eye(3))
 
-    grid = np.array([(0, 0, 1, height, foot) for height in _HEIGHTS for foot in _FEET])
+    shapes = [(height, foot) for height in _HEIGHTS for foot in _FEET]
+    grid = np.array([(0, 0, 1, height, foot) for height, foot in shapes])
+    if slant > _LEAST_SLANT:
+        grid = np.vstack([grid, [(height * slant / foot, 0, 1 / foot, height / foot, 1) for height, foot in shapes]])
     start = grid[_costs(grid, edges, slant).argmin()]
     simplex = start + np.vstack([np.zeros(5), np.diag((0.03, 0.03, 0.03, 0.1, 0.04))])
     options = {"initial_simplex": simplex, "xatol": 0.004, "fatol": 0.002}
@@ -125,7 +129,10 @@ def _costs(cups: Points, edges: tuple[Image, Image], slant: float) -> Points:
         start, end = centre + top[..., None] * normal, moved(slide) + foot[..., None] * normal
         line = start + (end - start) * np.linspace(0.1, 0.9, 8)[:, None]
         score += clearness(line, normal).mean(1) * np.linalg.norm(end - start, axis=-1)[:, 0] * (parting > -1)[:, 0]
-    usual = np.array((0, 0, 1, _USUAL_HEIGHT, _USUAL_FOOT))
-    spreads = (_RIM_SPREAD, _RIM_SPREAD, _RIM_SPREAD, _HEIGHT_SPREAD * min(slant / _LEAST_SLANT + 0.1, 1), _FOOT_SPREAD)
-    costs: Points = _PRIOR_WEIGHT * (((cups - usual) / spreads) ** 2).sum(1) - score
+    as_rim = (centre[:, 0] ** 2).sum(1) + (top[:, 0] - 1) ** 2
+    as_foot = (moved(slide)[:, 0] ** 2).sum(1) + (foot[:, 0] - 1) ** 2
+    unusual = np.minimum(as_rim / _RIM_SPREAD**2, as_foot / _RIM_SPREAD**2 + _GLASS_ODDS)
+    unusual += ((height / top - _USUAL_HEIGHT)[:, 0] / (_HEIGHT_SPREAD * min(slant / _LEAST_SLANT + 0.1, 1))) ** 2
+    unusual += ((foot / top - _USUAL_FOOT)[:, 0] / _FOOT_SPREAD) ** 2
+    costs: Points = _PRIOR_WEIGHT * unusual - score
     return costs

@@ -14,6 +14,7 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat
 from tiddlycam.model.lens import Lens, Point, Points
+from tiddlycam.vision.layout.blobs import FEWEST, find_spots
 from tiddlycam.vision.layout.edges import EdgeFit, fit_edges, straight_corners, through
 from tiddlycam.vision.layout.furnish import furnish
 from tiddlycam.vision.layout.lines import COARSE, SIDE, find_lines, shrunk
@@ -38,6 +39,8 @@ _UNMOVED_SIDE = 0.7  # with this much of each side where it was, the mat is not 
 _MOST_KNOCK, _MOST_ZOOM = 0.3, 1.35  # as a share of the mat's length; as a ratio
 _MOST_DEFORMATION = 0.04  # of the mat's size
 _MERIT_WORTH = 0.1  # the deformation that one unit of merit makes up for
+_SAME_POT_MM = 15.0
+_CORNER_BEYOND, _LEAST_AREA, _SHORTEST_SIDE_PX = 0.05, 0.02, 40  # of corners by hand; shares of the picture
 _OUT_OF_VIEW_MM = 8.0  # half a wink
 _TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
 BY_HAND = "give the mat's four corners by hand"
@@ -133,19 +136,23 @@ def follow(layout: Layout, image: Image) -> Layout:
     return replace(layout, lens=placed(max(fits, key=lambda fit: fit.shares.sum()).lens, mat, focal_length(lens)))
 
 
-def recognise(layout: Layout, image: Image) -> Layout | None:
-    """A layout from another day, if the camera and the mat are much where they were then."""
+def is_same_table(layout: Layout, image: Image) -> bool:
+    """Whether the camera and the mat are much where they were on another day."""
     lens, mat = layout.lens, layout.mat
     if lens.size != (image.shape[1], image.shape[0]):
-        return None
+        return False
     if not layout.by_hand:
         reaches = _reaches(lens.size)
         fit = fit_edges(image, lens, mat, (2 * reaches[0], *reaches), bend=False)
-        if not _holds(fit) or encloses_another(image, fit.lens, mat):
-            return None
-        layout = replace(layout, lens=placed(fit.lens, mat, focal_length(lens)))
+        return _holds(fit) and not encloses_another(image, fit.lens, mat)
+    # Any camera is aimed at its pot, so with no edges to go by the pot must be very near, or the winks in the corners.
     pot = find_pot(image, (0, 0), layout)
-    return replace(layout, pot=pot) if pot else None
+    if pot is None or encloses_another(image, lens, mat):
+        return False
+    if math.dist(pot.mm, layout.pot.mm) < _SAME_POT_MM:
+        return True
+    behind = [mat.behind_baseline(spot.mm(mat)) for spot in find_spots(image, lens, mat)]
+    return len(behind) >= FEWEST and float(np.percentile(behind, 20)) > 0
 
 
 def require_detail(layout: Layout, small_mm: float) -> None:
@@ -190,6 +197,7 @@ def _moved(was: Points, found: list[Outline]) -> list[Outline]:
 
 
 def _reaches(size: tuple[int, int]) -> tuple[float, ...]:
+    """In pixels: how far an outline found in the small copy may be from its edges, and then how far a fitted one."""
     small_pixel = max(size) / SIDE
     return max(4.0, 2.5 * small_pixel), max(3.0, small_pixel)
 
@@ -219,12 +227,13 @@ def _by_hand(image: Image, corners_px: Sequence[Point]) -> tuple[Lens, bool]:
     """The corners are snapped to edges that can be seen near them, and otherwise believed. True if snapped."""
     size = image.shape[1], image.shape[0]
     corners = np.array(corners_px, float)
-    if corners.shape != (4, 2) or not (np.abs(corners / size - 0.5) <= 0.55).all():
+    if corners.shape != (4, 2) or not (np.abs(corners / size - 0.5) <= 0.5 + _CORNER_BEYOND).all():
         raise Refusal(f"The mat needs four corners, each within the picture's {size[0]} x {size[1]} pixels.")
     spokes = corners - corners.mean(0)
     corners = corners[np.argsort(np.arctan2(spokes[:, 1], spokes[:, 0]))]
     polygon, sides = corners.astype(np.float32), np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
-    if not cv2.isContourConvex(polygon) or cv2.contourArea(polygon) < 0.02 * math.prod(size) or sides.min() < 40:
+    too_small = cv2.contourArea(polygon) < _LEAST_AREA * math.prod(size) or sides.min() < _SHORTEST_SIDE_PX
+    if too_small or not cv2.isContourConvex(polygon):
         raise Refusal("Those four corners do not enclose a mat.")
     plain = _first_lens(corners, size, 0.0)
     seen = plain.to_px(Mat().corners)

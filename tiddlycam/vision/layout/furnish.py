@@ -8,7 +8,7 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat
 from tiddlycam.model.lens import Lens, Point
 from tiddlycam.vision.layout.baselines import drawn_share
-from tiddlycam.vision.layout.blobs import find_spots, round_aspect
+from tiddlycam.vision.layout.blobs import find_spots, round_aspect, sharpest
 from tiddlycam.vision.layout.cup import fit_cup
 from tiddlycam.vision.layout.edges import straight_corners, through
 from tiddlycam.vision.layout.pose import Shape, placed, shape
@@ -38,10 +38,11 @@ def furnish(image: Image, lens: Lens, mat_mm: Point | None) -> Layout | None:
 
     found = shape(lens, FULL, given=max(mat_mm) / min(mat_mm) if mat_mm else None)
     spots = find_spots(image, *posed(found))
-    full_size = may_be_full_size(posed(found)[1], spots)
+    near = sharpest(spots, *posed(found))
+    full_size = may_be_full_size(posed(found)[1], near)
     # How much of a wink's side is in view depends on where the camera is, which depends on the shape: so, twice.
     for _ in range(0 if mat_mm else 2):
-        measured = round_aspect(spots, *posed(found)) if found.doubt > _OPEN_SHAPE else None
+        measured = round_aspect(near, *posed(found)) if found.doubt > _OPEN_SHAPE else None
         found = shape(lens, FULL, measured=measured, full_size=full_size)
     lens, mat = posed(found)
     pot = search_pot(image, lens, length, STANDARD_POT.top_mm if found.known and full_size else None)
@@ -50,7 +51,7 @@ def furnish(image: Image, lens: Lens, mat_mm: Point | None) -> Layout | None:
     layout = Layout(lens, mat, fit_cup(image, lens, pot))
     layout = replace(layout, mat=mat_of(length, mat.width_mm, drawn_share(image, layout)))
     if not mat_mm:
-        layout = resized(layout, likeliest_length(layout, spots))
+        layout = resized(layout, likeliest_length(layout, near))
     layout = replace(layout, mat=clear_of(layout.mat, spots), pot=standardised(layout))
     # Placed as it will be in every later picture, so that it does not seem to have been nudged.
     return replace(layout, pot=find_pot(image, (0, 0), layout, _AGREEMENT_MM) or layout.pot)

@@ -17,6 +17,14 @@ BENDS = (0.0, -0.03, 0.03, -0.06, 0.06, -0.09, -0.12, -0.15, -0.18, -0.21)
 ANGLES = 360
 MOST_LINES = 40
 MOST_EDGELS = 48000
+_BEND_EDGELS, _BEND_STEP = 4000, 0.01  # how many judge the bend, and how finely
+_LEAST_SLOPE, _ABOVE_NOISE = 0.0015, 1.8  # of the shade's logarithm for each pixel; times the calmest quarter's
+_COHERENT = 0.7  # the share of the slopes round an edgel that must run one way
+_LEAST_VOTES, _SHORTEST = 0.04, 0.1  # of half the diagonal: for a peak, and for a line
+_NEAR_PX, _ON_LINE_PX = 6.0, 1.3  # from a peak's line, and from the fitted one
+_ALONG, _PARALLEL = 0.97, 0.9  # cosines: of an edgel with its line, and of two lines
+_MOST_PARALLEL = 0.6  # of the lines
+_STEP_PX = (4, 9)  # wood grain has a step at the first distance, but loses it by the second
 LOG = np.log(np.arange(256, dtype=np.float32) + 20)  # the offset keeps noise in the shadows from looking like contrast
 
 
@@ -47,7 +55,7 @@ def find_lines(
     strength = slopes / (slopes + 2 * floor)
     centred = points - (half - 0.5)
     if distortion is None:
-        few = slice(None, None, max(1, len(points) // 4000))
+        few = slice(None, None, max(1, len(points) // _BEND_EDGELS))
 
         def straightness(bend: float) -> float:
             straight, facing = _straighten(centred[few], normals[few], (bend, 0.0), reach)
@@ -55,7 +63,7 @@ def find_lines(
             return float((votes**3).sum())
 
         best = max(BENDS, key=straightness)
-        distortion = (max((best, best - 0.01, best + 0.01), key=straightness), 0.0)
+        distortion = (max((best, best - _BEND_STEP, best + _BEND_STEP), key=straightness), 0.0)
     straight, facing = _straighten(centred, normals, distortion, reach)
     found = _trace(straight, facing, strength, reach)
     length = 2 * round(1.5 * reach)
@@ -99,9 +107,9 @@ def _edgels(shade: Image) -> tuple[Points, Points, Points, float]:
     """Crests of the slope that keep one direction for a while: their places, normals and slopes, and the noise."""
     xx, xy, yy = structure(cv2.GaussianBlur(shade, (0, 0), 0.8))
     slope = cv2.sqrt(xx + yy)
-    floor = max(0.0015, 1.8 * float(np.percentile(slope[::4, ::4], 25)))
+    floor = max(_LEAST_SLOPE, _ABOVE_NOISE * float(np.percentile(slope[::4, ::4], 25)))
     xx, xy, yy = (cv2.blur(part, (5, 5)) for part in (xx, xy, yy))
-    coherent = cv2.magnitude(xx - yy, 2 * xy) > 0.7 * (xx + yy)
+    coherent = cv2.magnitude(xx - yy, 2 * xy) > _COHERENT * (xx + yy)
     rows, columns = np.nonzero((coherent & (slope > floor))[2:-2, 2:-2])
     rows, columns = rows + 2, columns + 2
     angle = 0.5 * np.arctan2(2 * xy[rows, columns], xx[rows, columns] - yy[rows, columns])
@@ -150,20 +158,20 @@ def _votes(points: Points, normals: Points, weights: Points, reach: float) -> Im
 def _trace(points: Points, normals: Points, weights: Points, reach: float) -> list[tuple[Points, float, Image]]:
     """Takes the Hough peaks in turn; each claims its edgels, so that no line is found twice."""
     votes = _votes(points, normals, weights, reach)
-    rows, columns = np.nonzero((votes >= cv2.dilate(votes, np.ones((5, 3), np.uint8))) & (votes > 0.04 * reach))
+    rows, columns = np.nonzero((votes >= cv2.dilate(votes, np.ones((5, 3), np.uint8))) & (votes > _LEAST_VOTES * reach))
     free = np.ones(len(points), bool)
     found: list[tuple[Points, float, Image]] = []
     for peak in np.argsort(-votes[rows, columns])[: 8 * MOST_LINES]:
         angle = rows[peak] * np.pi / ANGLES
         normal, offset = np.array([math.cos(angle), math.sin(angle)]), columns[peak] - votes.shape[1] / 2
         # Floorboards and wood grain must not crowd out the lines that cross them.
-        if sum(abs(normal @ other[0]) > 0.9 for other in found) >= MOST_LINES * 0.6:
+        if sum(abs(normal @ other[0]) > _PARALLEL for other in found) >= MOST_LINES * _MOST_PARALLEL:
             continue
-        near = np.flatnonzero((np.abs(points @ normal - offset) < 6) & free)
-        near = near[np.abs(normals[near] @ normal) > 0.97]
+        near = np.flatnonzero((np.abs(points @ normal - offset) < _NEAR_PX) & free)
+        near = near[np.abs(normals[near] @ normal) > _ALONG]
         for _ in range(4):
-            members = near[np.abs(points[near] @ normal - offset) < 1.3]
-            if len(members) < 0.1 * reach:
+            members = near[np.abs(points[near] @ normal - offset) < _ON_LINE_PX]
+            if len(members) < _SHORTEST * reach:
                 break
             middle = points[members].mean(0)
             spread = points[members] - middle
@@ -181,7 +189,7 @@ def _step(shade: Image, points: Points, normal: Points) -> float:
     """Large for an edge between two surfaces; small for a crease or a drawn line, which has the same on both sides."""
     limit = np.array(shade.shape[1::-1]) - 1
     changes = []
-    for apart in (4, 9):  # wood grain has a step at the first distance, but loses it by the second
+    for apart in _STEP_PX:
         one, other = (np.clip(np.rint(points[::4] + way * normal), 0, limit).astype(int) for way in (-apart, apart))
         changes.append(np.median(shade[one[:, 1], one[:, 0]] - shade[other[:, 1], other[:, 0]], axis=0))
     return float(np.sqrt((np.array(changes) ** 2).mean(1).min()))

@@ -14,7 +14,16 @@ BORDERS = ("left", "right", "top", "bottom")
 SMALLEST = 0.05  # of the picture's area
 LEAST_SIDE = 0.3  # the share of each side that must be in view; a player may be leaning over the rest
 LEAST_OUTLINE = 0.62
-MOST_WEIGHED = 3000
+MOST_WEIGHED, _MOST_KEPT = 3000, 200
+_SLACK_PX, _LEAST_SLACK_PX = 2.5, 4.0  # small pixels, and full ones
+_OPPOSITE, _ADJACENT = 0.5, 0.7  # cosines: the least between opposite sides, and the most between neighbours
+_NARROWEST, _MOST_OBLONG = 0.15, 4.5  # of half the picture; the longest side over the shortest
+_BOLD_STEP, _BOLD_SLOPE, _CREASE_STEP = 0.02, 0.03, 0.03  # of the shade's logarithm
+_RUNS_ON, _JUST_PAST_PX, _WELL_PAST = 0.7, 12, 0.2  # the share of edge beyond a corner; how far, in pixels and in sides
+# An outline's merit is the share of it that is seen, and these for each unit of:
+_BOLDNESS, _CREASED, _BORDER, _OFF_CENTRE, _LOG_AREA, _CLUTTER = 0.5, -0.5, -0.22, -0.3, 0.05, -2.5
+_PAR = 0.4  # taken off, so that four clear edges score about 1
+_BASELINE_SHARE, _SHORT_LINE = 0.6, 0.05  # of a line across a corner that is seen; of the perimeter
 
 
 @dataclass(frozen=True)
@@ -35,16 +44,16 @@ def outlines(lines: Lines, size: tuple[int, int]) -> list[Outline]:
         sides = sides[net.share(line, net.along[line, start], net.along[line, end]) >= LEAST_SIDE]
     merits = _edge_merits(net, sides)
     keep = np.argsort(-merits)[: min(MOST_WEIGHED, int((merits > 0).sum()))]
-    sides, merits = sides[keep], merits[keep] - _clutter(net, sides[keep])
+    sides, merits = sides[keep], merits[keep] + _CLUTTER * _clutter(net, sides[keep])
     found = []
-    for n in np.argsort(-merits)[:200]:
+    for n in np.argsort(-merits)[:_MOST_KEPT]:
         corners = net.corners(sides[n : n + 1])
         found.append(
             Outline(
                 corners[0, :: 1 if _turns(corners)[0, 0] > 0 else -1] * lines.shrink + (np.array(size) - 1) / 2,
                 tuple(BORDERS[line - net.count] for line in sorted(sides[n]) if line >= net.count),
                 lines.bend,
-                max(4.0, 2.5 * lines.shrink),
+                max(_LEAST_SLACK_PX, _SLACK_PX * lines.shrink),
                 float(merits[n]),
             )
         )
@@ -62,7 +71,8 @@ class _Net:
         self.running = np.cumsum(np.vstack([lines.seen, np.ones((4, lines.seen.shape[1]))]), axis=1)
         self.steps = np.append(lines.steps, np.zeros(4))
         # A boundary is a change of surface or a boldly drawn line; creases and wood grain are neither.
-        self.boldness = np.append(np.clip(np.maximum(lines.steps / 0.02 - 0.6, lines.slopes / 0.03 - 1), 0, 1), [0] * 4)
+        boldness = np.maximum(lines.steps / _BOLD_STEP - 0.6, lines.slopes / _BOLD_SLOPE - 1)
+        self.boldness = np.append(np.clip(boldness, 0, 1), [0] * 4)
         homogeneous = np.column_stack([self.normals, -self.offsets])
         meeting = np.cross(homogeneous[:, None], homogeneous[None])
         self.crossing = meeting[..., :2] / np.where(np.abs(meeting[..., 2:]) < 1e-6, 1e-6, meeting[..., 2:])
@@ -72,8 +82,8 @@ class _Net:
         """Rows of four lines in order round a quadrilateral: two roughly parallel pairs that cross."""
         agree = self.normals @ self.normals.T
         gap = np.abs(self.offsets[:, None] - np.sign(agree) * self.offsets)
-        one, other = np.nonzero(np.triu((np.abs(agree) > 0.5) & (gap > 0.15 * self.half.min())))
-        across = np.abs(agree) < 0.7
+        one, other = np.nonzero(np.triu((np.abs(agree) > _OPPOSITE) & (gap > _NARROWEST * self.half.min())))
+        across = np.abs(agree) < _ADJACENT
         first, second = np.nonzero(
             np.triu(across[one][:, one] & across[one][:, other] & across[other][:, one] & across[other][:, other])
         )
@@ -112,32 +122,32 @@ def _edge_merits(net: _Net, sides: Image) -> Points:
     def crossbar(far: Points | float) -> Image:
         """Sides whose two neighbours both run on past them, as they do past a crease."""
         way = np.sign(end - start)
-        past_end = (net.share(sides, end + way * 3, end + way * far) > 0.7) & real
-        past_start = (net.share(sides, start - way * 3, start - way * far) > 0.7) & real
+        past_end = (net.share(sides, end + way * 3, end + way * far) > _RUNS_ON) & real
+        past_start = (net.share(sides, start - way * 3, start - way * far) > _RUNS_ON) & real
         barred: Image = np.roll(past_end, 1, axis=1) & np.roll(past_start, -1, axis=1) & real
         return barred
 
-    creased = (crossbar(12) & (net.steps[sides] < 0.03)) | crossbar(0.2 * lengths)
+    creased = (crossbar(_JUST_PAST_PX) & (net.steps[sides] < _CREASE_STEP)) | crossbar(_WELL_PAST * lengths)
     merits = (
         support
-        + 0.5 * np.where(real, net.boldness[sides], 1).min(1)
-        - 0.5 * creased.any(1)
-        - 0.22 * (~real).sum(1)
-        - 0.3 * np.linalg.norm(corners.mean(1) / net.half, axis=1)
-        + 0.05 * np.log(np.maximum(filled, 1e-9))
+        + _BOLDNESS * np.where(real, net.boldness[sides], 1).min(1)
+        + _CREASED * creased.any(1)
+        + _BORDER * (~real).sum(1)
+        + _OFF_CENTRE * np.linalg.norm(corners.mean(1) / net.half, axis=1)
+        + _LOG_AREA * np.log(np.maximum(filled, 1e-9))
     )
     possible = (
         (np.abs(np.sign(turns).sum(1)) == 4)
         & (filled > SMALLEST)
-        & (lengths.max(1) < 4.5 * lengths.min(1))
+        & (lengths.max(1) < _MOST_OBLONG * lengths.min(1))
         & (real.sum(1) >= 2)
         & (support >= LEAST_OUTLINE)
     )
-    return np.where(possible, np.maximum(merits - 0.4, 1e-3), 0)
+    return np.where(possible, np.maximum(merits - _PAR, 1e-3), 0)
 
 
 def _clutter(net: _Net, sides: Image) -> Points:
-    """The penalty for long, bold lines that lie within a foursome, as the mat's edges lie within the table's."""
+    """The length, in perimeters, of bold lines within a foursome, as the mat's edges lie within the table's."""
     corners = net.corners(sides)
     facing = np.sign(net.offsets[sides] - (net.normals[sides] * corners.mean(1, keepdims=True)).sum(-1))
     outward, limit = net.normals[sides] * facing[..., None], net.offsets[sides] * facing - 1.5
@@ -148,11 +158,11 @@ def _clutter(net: _Net, sides: Image) -> Points:
     start, end = entries.max(1), exits.min(1)
     line = np.arange(len(net.offsets))
     inside = np.where(end > start, net.seen(line, start, end), 0)
-    baseline = ((entries.argmax(1) + exits.argmin(1)) % 2 == 1) & (inside > 0.6 * (end - start))
+    baseline = ((entries.argmax(1) + exits.argmin(1)) % 2 == 1) & (inside > _BASELINE_SHARE * (end - start))
     inside[baseline] = 0
     # An arm, a shadow or the grain runs on beyond the outline.
     outside = net.running[:, -1] - net.seen(line, start - 6, end + 6)
     perimeter = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=-1).sum(1, keepdims=True)
-    long = np.maximum(inside - 2 * outside - 0.05 * perimeter, 0) * net.boldness / perimeter
-    penalty: Points = 2.5 * long.sum(1)
-    return penalty
+    long = np.maximum(inside - 2 * outside - _SHORT_LINE * perimeter, 0) * net.boldness / perimeter
+    clutter: Points = long.sum(1)
+    return clutter

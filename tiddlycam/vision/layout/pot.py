@@ -32,6 +32,11 @@ _UNMOVED_MM = 5.0
 _LEAST_RELIEF = 0.035  # of the logarithm of the shade
 _USUAL_SIZE, _SAME_SIZE = 0.06, 0.1  # shares of a diameter
 _FAINT_RIM = 0.04  # the contrast at which a rim counts for half
+_USUAL_BONUS, _RELIEF_BONUS, _NUDGE_COST = 0.2, 0.6, 0.3  # each as a share of the rim seen
+_FULL_RELIEF = 0.1
+_ENCLOSING = 1.15  # radii within which a circle counts as inside another
+_OUTER_MERIT, _OUTER_CONTRAST = 0.6, 0.4  # of the best circle's, for one round it to be the rim
+_WHOLE_RIM, _MOST_OF_RIM = 0.8, 0.6  # shares seen
 _RAYS = 72
 # How far from the circle an edge is looked for, in radii; and how far out it still counts, in those reaches.
 _CLOSING = (0.14, 1.2), (0.08, 0.8), (0.05, 0.0)
@@ -73,7 +78,12 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
 
     def merit(rim: Rim) -> float:
         off_centre = math.hypot(*rim.mm) / (rim.radius + 0.01 * length_mm)
-        return (rim.share + 0.2 * usual(rim)) * rim.contrast / (rim.contrast + _FAINT_RIM) / (1 + 0.5 * off_centre**2)
+        return (
+            (rim.share + _USUAL_BONUS * usual(rim))
+            * rim.contrast
+            / (rim.contrast + _FAINT_RIM)
+            / (1 + 0.5 * off_centre**2)
+        )
 
     # The pot's floor, the inside of its rim and the winks in it are circles too, so one round the best is preferred.
     # But the pot and its shadow together make most of a larger circle.
@@ -81,9 +91,12 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
     around = [
         rim
         for rim in rims
-        if math.dist(rim.mm, best.mm) <= 1.15 * rim.radius - best.radius
-        and merit(rim) > 0.6 * merit(best)
-        and (rim.share > 0.8 or (rim.share > 0.6 and rim.contrast > 0.4 * best.contrast and not usual(best)))
+        if math.dist(rim.mm, best.mm) <= _ENCLOSING * rim.radius - best.radius
+        and merit(rim) > _OUTER_MERIT * merit(best)
+        and (
+            rim.share > _WHOLE_RIM
+            or (rim.share > _MOST_OF_RIM and rim.contrast > _OUTER_CONTRAST * best.contrast and not usual(best))
+        )
     ]
     best = max([best, *around], key=lambda rim: rim.radius * rim.share**0.5)
     return replace(pot_like(best.mm, 2 * best.radius), height_mm=best.height_mm)
@@ -124,7 +137,11 @@ def find_pot(crop: Image, origin: tuple[int, int], layout: Layout, within_mm: fl
         return rim.share >= _LEAST_RIM and rim.relief > _LEAST_RELIEF  # a squidger can be the same size, but is flat
 
     def merit(rim: Rim) -> float:
-        return rim.share + 6 * min(rim.relief, 0.1) - 0.3 * math.dist(rim.mm, pot.mm) / NUDGE_MM
+        return (
+            rim.share
+            + _RELIEF_BONUS * min(rim.relief / _FULL_RELIEF, 1)
+            - _NUDGE_COST * math.dist(rim.mm, pot.mm) / NUDGE_MM
+        )
 
     best = max(filter(is_pot, rims), key=merit, default=None)
     return replace(pot, mm=best.mm) if best else None

@@ -19,6 +19,7 @@ _ONE_SIZE_MM = 18.0  # toy sets of one size are from 15 to 22 mm
 _TWO_SIZES = 1.18  # the least ratio of a large wink to a small
 _WINKS_SAY = 0.85  # of the scale, against the cup: toy winks vary much less in size than toy cups do
 _FULL_LENGTHS_MM, _FULL_WIDTHS_MM = (1780, 1860), (880, 1020)
+_SHORTEST_FULL_MM = 1200.0  # what a full-size mat may measure if its large winks are taken for small
 _METRIC_MM = 1800.0  # the length of the other full-size mats
 _FULL_SIZE_SLACK = 0.12  # the share by which an estimate may miss a full-size mat's length
 _SHAPE_SLACK = 0.016  # and its shape
@@ -63,26 +64,24 @@ def length_by_winks(mat: Mat, spots: list[Spot]) -> float | None:
     if len(spots) < FEWEST:
         return None
     widths = np.array([spot.diameter(mat) for spot in spots])
-    small = widths[widths < _TWO_SIZES * np.percentile(widths, 15)]
+    small = widths[widths < _TWO_SIZES * np.percentile(widths, 25)]
     return mat.length_mm * SMALL_WINK_MM / float(np.median(small))
 
 
 def may_be_full_size(mat: Mat, spots: list[Spot]) -> bool:
-    """Loosely, since the only winks that lie alone may be large ones."""
     length = length_by_winks(mat, spots)
-    return length is None or length > 0.7 * FULL.length_mm
+    return length is None or length > _SHORTEST_FULL_MM
 
 
 def likeliest_length(layout: Layout, spots: list[Spot]) -> float:
     """A standard length if the winks or the pot allow it, or else the estimate from both."""
     by_pot, by_winks = length_by_pot(layout), length_by_winks(layout.mat, spots)
-    if standard := _standard_length(layout):
-        by_either = (by_winks or by_pot, by_pot if may_be_full_size(layout.mat, spots) else 0)
-        if any(abs(length / standard - 1) < _FULL_SIZE_SLACK for length in by_either):
-            return standard
+    standard = _standard_length(layout)
+    if standard and any(abs(length / standard - 1) < _FULL_SIZE_SLACK for length in (by_winks or 0, by_pot)):
+        return standard
     if by_winks is None:
         return float(round(by_pot))
-    narrow, wide = np.percentile([spot.diameter(layout.mat) for spot in spots], (15, 90))
+    narrow, wide = np.percentile([spot.diameter(layout.mat) for spot in spots], (25, 90))
     by_winks *= _ONE_SIZE_MM / SMALL_WINK_MM if wide < _TWO_SIZES * narrow else 1
     return float(round(by_winks**_WINKS_SAY * by_pot ** (1 - _WINKS_SAY)))
 
