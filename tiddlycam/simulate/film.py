@@ -109,7 +109,7 @@ def write_film(script: Script, venue: Venue, path: Path, fps: float = 10) -> Non
             "x264-params": f"qp={quantiser}:keyint={round(fps * 10)}:deblock=0,0:threads=1:colormatrix=smpte170m",
         }
         for index, frame in enumerate(frames(script, venue, fps)):
-            picture = av.VideoFrame.from_numpy_buffer(frame.i420, format="yuv420p")
+            picture = av.VideoFrame.from_ndarray(frame.i420, format="yuv420p")
             picture.pts = index
             container.mux(stream.encode(picture))
         container.mux(stream.encode())
