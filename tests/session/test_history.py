@@ -24,6 +24,7 @@ from tiddlycam.model.commands import (
 )
 from tiddlycam.model.entries import Answer, Asked, Kind, Noted
 from tiddlycam.model.errors import Refusal
+from tiddlycam.model.settings import Settings
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
 from tiddlycam.record.report import match_report
@@ -185,3 +186,11 @@ def test_every_loss_of_sight_reaches_a_game_and_has_an_end(log):
     scorer.finish(60, 0)
     [game] = match_report(scorer.record)["games"]
     assert [(note["kind"], note["t"], note["until"]) for note in game["notes"]] == [("lost", 40, 42), ("lost", 50, 60)]
+
+
+def test_a_limit_that_cut_a_game_short_can_be_put_back(log):
+    rule(log, Configure(Settings(Rules.FAMILY)))
+    call(log, "start blue", *(f"{colour}: {colour[0]}1 flat" for colour in ("blue", "green", "red", "yellow")))
+    for limit, shots in ((5, 1), (25, 3)):
+        rule(log, Configure(Settings(Rules.FAMILY, time_limit=limit), game=1))
+        assert (len(last(log).shots), last(log).game.result.ended) == (shots, "time")

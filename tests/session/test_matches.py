@@ -29,6 +29,9 @@ def test_a_substitute_plays_one_game_only(at):
     two_games_with_colours_swapped(at)
     at.choose(game=1, respelt=False, names=singles("Cy", "Bob"))
     assert at.totals == {"Cy": 1, "Bob": 11, "Ane": 2}
+    at.choose(game=2, respelt=False, names=singles("Bob", "Di"))
+    at.choose(hide_score=True)
+    assert len(at.record.games) == 2
 
 
 def test_letter_case_can_be_corrected_but_makes_no_new_player(at):
@@ -74,7 +77,7 @@ def test_the_match_goes_to_its_winner_and_a_further_game_begins_another(at):
     with pytest.raises(Refusal, match="total 7"):
         at.results("9-9")
     assert len(at.record.games) == 2
-    at.do("start red")
+    assert at.do("start red") == "A new match. Red starts."
     assert (at.board["title"], at.totals) == ("Game 1 of 2", {})
     assert [(card.winners, card.totals) for card in catalogue(at.library)][1] == (
         ("Bob",),

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tiddlycam.announce.deeds import counted
 from tiddlycam.announce.family import cheer, family_turn
 from tiddlycam.announce.words import consequences, describe, match_text, tiddlies_text, turn_text
-from tiddlycam.record.fold import GameRecord, MatchRecord, Step
-from tiddlycam.rules import Rules, Shot, Start
+from tiddlycam.record.fold import GameRecord, MatchRecord, Step, fold
+from tiddlycam.rules import Rules, SetResult, Shot, Start
 from tiddlycam.session.status import Phase, Status
 
 _KEPT = 8
@@ -42,6 +42,8 @@ class Announcer:
         said = self._time_call(status, now)
         if old is not None and old is not status and old.match == status.match:
             said += _news(old, status)
+        elif old is not None and old.match != status.match and status.previous:
+            said += [("match", "A new match."), *_news(replace(old, record=fold([])), status)]
         if status.record.settings.voice == "silent":
             return []
         new = [Line(next(self._ids), topic, spoken(text)) for topic, text in said]
@@ -88,6 +90,8 @@ def _play(old: tuple[Step, ...], game: GameRecord, match: MatchRecord) -> str:
     chatty, family = match.settings.voice == "chatty", game.game.rules is Rules.FAMILY
     revised = [step for step in game.steps if before.get(step.slot, now[step.slot]) != now[step.slot]]
     fresh = [step for step in game.steps if step.slot not in before][-3:]
+    if fresh and isinstance(fresh[-1].move, SetResult):
+        fresh = fresh[-1:]  # nobody knows who started a game that was only typed in
     parts = []
     if revised or before.keys() - now.keys():
         parts += ["Correction.", *map(describe, revised[-1:])]

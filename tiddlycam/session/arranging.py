@@ -60,7 +60,10 @@ def is_new_pairing(record: MatchRecord, command: Configure) -> bool:
         return False
     new = command.settings.checked()
     new = new.played_by({name: record.roster.called(name) for name in new.names.values()})
-    old = played[-1].settings
+    return _are_others(played[-1].settings, new) and _are_others(record.settings, new)
+
+
+def _are_others(old: Settings, new: Settings) -> bool:
     # Somebody from before the roster is not on it, and may be typed in any letter case.
     spelt = {name_key(name): name for name in _names(old)}
     new = replace(new, names={colour: spelt.get(name_key(name), name) for colour, name in new.names.items()})

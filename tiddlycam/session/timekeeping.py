@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from tiddlycam.model.clock import Clock
 from tiddlycam.model.commands import AddTime, SetTime
 from tiddlycam.model.entries import Body, Played, Struck, Timed
 from tiddlycam.model.errors import Refusal
@@ -44,13 +45,20 @@ def playing_on(game: GameRecord, t: float) -> list[Amendment]:
     return [(Timed(game.number, t, own_clock=True), None), *((Struck(), step.entry.seq) for step in rung)]
 
 
+def _through_last_move(game: GameRecord) -> Clock:
+    """A bell that is too early ends the game, and so stops the clock, before play really stopped."""
+    clock, last = game.clock, game.steps[-1]
+    ended = next((step for step in game.steps if step.after.result), last)
+    return clock if ended is last or not clock.spans else clock.started(ended.at).stopped(last.at)
+
+
 def retimed(before: MatchRecord, after: MatchRecord, t: float, *, now: bool) -> Iterator[Amendment]:
     """Brings each bell into line with a changed clock. `now` is for a game in play, whose shots so far must stand."""
     for game in after.games:
         was, clock = before.game(game.number), game.clock
         if was is None or (was.clock.limit, was.clock.rings) == (clock.limit, clock.rings):
             continue
-        rung, due = bells(game), clock.runs_out
+        rung, due = bells(game), _through_last_move(game).runs_out
         if not clock.rings:
             extended = was.clock.limit != clock.limit and bool(clock.left(t))
             if not was.game.result:

@@ -31,7 +31,7 @@ from tiddlycam.web.key import lasting_key
 from tiddlycam.web.routes import appliance as appliance_routes
 from tiddlycam.web.routes import equipment, exports, jobs, matches, pages, people, setup, umpire, uploads
 from tiddlycam.web.routes import live as live_routes
-from tiddlycam.web.site import LiveTable, Scorer, Site
+from tiddlycam.web.site import ServedTable, Site, UploadScorer
 from tiddlycam.web.videos import Videos
 
 ROUTERS = [
@@ -57,7 +57,7 @@ def create_app(
     live: Live | None = None,
     announcer: Announcer | None = None,
     appliance: Appliance | None = None,
-    score_upload: Scorer | None = None,
+    score_upload: UploadScorer | None = None,
     *,
     keyless: bool = False,
     voice: Voice | None = None,
@@ -69,7 +69,7 @@ def create_app(
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     access = Access(None if keyless else lasting_key(library.root))
-    table = LiveTable.of(live, announcer) if live else None
+    table = ServedTable.of(live, announcer) if live else None
     app = FastAPI(openapi_url=None, lifespan=_warmed, dependencies=[Depends(appliance_routes.note_visit)])
     app.state.site = Site(
         library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report

@@ -27,7 +27,7 @@ from tiddlycam.web.videos import Videos
 from tiddlycam.web.viewfinder import Viewfinder
 
 
-class Scorer(Protocol):
+class UploadScorer(Protocol):
     def __call__(
         self,
         paths: Sequence[Path],
@@ -39,13 +39,13 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
-class LiveTable:
+class ServedTable:
     live: Live
     feed: Feed
     viewfinder: Viewfinder
 
     @classmethod
-    def of(cls, live: Live, announcer: Announcer | None) -> LiveTable:
+    def of(cls, live: Live, announcer: Announcer | None) -> ServedTable:
         return cls(live, Feed(live, announcer), Viewfinder(live))
 
 
@@ -55,9 +55,9 @@ class Site:
     access: Access
     jobs: Jobs
     videos: Videos
-    table: LiveTable | None
+    table: ServedTable | None
     appliance: Appliance | None
-    scorer: Scorer | None
+    scorer: UploadScorer | None
     voice: Voice | None = None
     save_setup_report: Callable[[Path], None] | None = None
     records: RecentRecords = field(default_factory=RecentRecords)
@@ -91,13 +91,13 @@ async def _site(request: Request) -> Site:
 TheSite = Annotated[Site, Depends(_site)]
 
 
-async def _table(site: TheSite) -> LiveTable:
+async def _table(site: TheSite) -> ServedTable:
     if site.table is None:
         raise HTTPException(404, "No table is in play here: this TiddlyCam only shows saved matches.")
     return site.table
 
 
-TheTable = Annotated[LiveTable, Depends(_table)]
+TheTable = Annotated[ServedTable, Depends(_table)]
 
 
 async def key_holder(site: TheSite, request: Request) -> None:

@@ -13,7 +13,11 @@ export function corrections(current, reload) {
   async function send(opened, fields, done) {
     const order = (view) => command(view.id, view.head, fields instanceof Function ? fields(view) : fields);
     const view = current().view;
-    const about = (each) => [lineAt(each, fields.slot ?? fields.after), fields.do === "give-result" && each.game.result];
+    const about = ({ game }) => [
+      game.steps.find(({ slot }) => slot === (fields.slot ?? fields.after))?.line,
+      game.questions.find(({ seq }) => seq === fields.question)?.open,
+      fields.do === "give-result" && game.result,
+    ];
     const unchanged = (now) => JSON.stringify(about(now)) === JSON.stringify(about(opened));
     const ordered = (now) => (unchanged(now) ? order(now) : Promise.reject(overtaken(opened, now)));
     await ordered(view).catch(async (error) => {
@@ -141,8 +145,6 @@ export function corrections(current, reload) {
 
   return { change, others, aboutGame, undo, redo, undoAndReload, answer, confirmResult };
 }
-
-const lineAt = ({ game }, slot) => game.steps.find((step) => step.slot === slot)?.line;
 
 /** The sheet stays open, and its author has now been told, so a second press goes ahead. */
 function overtaken(opened, now) {
