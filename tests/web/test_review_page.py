@@ -179,6 +179,7 @@ def test_an_uploaded_video_shows_progress_and_a_bad_one_says_why(visit, library)
 
         choose(b"not a video")
         expect(page.get_by_role("alert")).to_contain_text("<i>.mp4")
+        press(page, "Dismiss")
         choose(b"a game")
         expect(page.locator(".job")).to_contain_text("40%")
         page.reload()
