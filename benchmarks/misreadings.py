@@ -25,7 +25,7 @@ from tiddlycam.simulate import misreading
 from tiddlycam.simulate.kinds import ROOMS
 from tiddlycam.simulate.marking import SAME_WINK_MM
 from tiddlycam.simulate.misreading import DiscRecord, GhostRecord, PairRecord, disc_kind, pair_kind
-from tiddlycam.simulate.observer import CLOSE_MM
+from tiddlycam.simulate.noisy_tracks import CLOSE_MM
 from tiddlycam.simulate.player import play
 from tiddlycam.simulate.solids import gap_mm, solids
 from tiddlycam.simulate.stage import Stage, grain, region

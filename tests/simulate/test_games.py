@@ -15,7 +15,7 @@ from tiddlycam.simulate import misreading
 from tiddlycam.simulate import stills as stills_module
 from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.film import frames, write_film
-from tiddlycam.simulate.observer import EXACT, observations
+from tiddlycam.simulate.observer import EXACT, observations, updates
 from tiddlycam.simulate.player import MISHAPS, play
 from tiddlycam.simulate.position import arrange, named
 from tiddlycam.simulate.timeline import REAL
@@ -156,8 +156,6 @@ def test_observations_follow_the_table_and_keep_unmoved_discs_exact():
 def test_a_track_lasts_as_long_as_its_wink_lies_still():
     director = begun(Kit())
     director.play("B3", (-70, 0))
-    director.knock_camera()
-    director.wait(2)
     first, *_, last = (seen.reading.discs for seen in observations(director.finish(), noise=EXACT))
     before, after = ({disc.track: disc.mm for disc in discs} for discs in (first, last))
     assert len(before) == len(after) == 24 and min(before) > 0
@@ -174,6 +172,32 @@ def test_observations_err_as_the_reader_was_recorded_to(scripts):
             error = min(math.dist(disc.mm, mm) for mm in script.table(seen.t).winks.values())
             drawn.add((round(error, 3), disc.sigma_mm, disc.chance))
     assert len(drawn & records) > max(50, 0.7 * len(drawn))
+
+
+def test_a_doubtful_pair_is_looked_at_again_and_its_tracks_refined():
+    class Doubter(misreading.Misreader):
+        def pair(self, rng, gap_mm, same_colour, visible):
+            return misreading.PairRecord(gap_mm, 0, 0.3, rng.uniform(0.55, 0.7), 0.9, False)
+
+    director = Director(arrange(Kit(), {"G1": (90, 0), "B3": (108, 0)}))
+    director.wait(45)
+    readings = list(dict.fromkeys(update.reading for update in updates(director.finish(), noise=Doubter())))
+    assert len(readings) == 7
+    assert len({tuple(disc.track for disc in reading.discs) for reading in readings}) == 1
+    assert readings[0].discs != readings[-1].discs
+    assert readings[-1].overlaps[0].sigma_mm < readings[0].overlaps[0].sigma_mm
+
+
+def test_a_shot_in_a_blind_spell_shows_only_afterwards():
+    director = begun(Kit())
+    director.cover_camera(8)
+    director.play("B3", (-200, 0))
+    director.wait(6)
+    script = director.finish()
+    assert not [update for update in updates(script, noise=EXACT) if 1.5 <= update.t < 9.5]
+    _, after = observations(script, noise=EXACT)
+    assert after.unseen_since == pytest.approx(1.5, abs=0.2) and not after.landed and not after.touches
+    assert any(math.dist(disc.mm, (-200, 0)) < 0.1 for disc in after.reading.discs)
 
 
 def test_a_close_pair_is_misread_more_than_a_plain_one():
