@@ -42,6 +42,10 @@ class NoisyTracks:
         self._ghosts: dict[Lying, Disc] = {}  # by the wink whose reading raised each
         self._ids = itertools.count(1)
 
+    def forget(self) -> None:
+        for known in (self.discs, self._seen, self._pairs, self._ghosts):
+            known.clear()
+
     def measure(self, t: float, table: Arrangement, hidden: Callable[[Point], bool]) -> None:
         """Reads whatever has changed and is not hidden."""
         now, before = list(table.winks.items()), dict(self.discs)

@@ -62,7 +62,7 @@ class _Observer:
         self._table = script.table(0)
         self._changed = -1.0
         self._pending = True  # some part of the table is still to be measured
-        self._opened = False
+        self._opened: float | None = None  # when the whole table was last read
         self._unseen_since: float | None = None
         self._in_the_open: dict[Lying, float] = {}  # when each landed where no hand was
         self._covered_at: dict[int, float] = {}  # by track
@@ -92,13 +92,17 @@ class _Observer:
         self._covered_at |= {disc.track: t for (_, mm), disc in tracks.discs.items() if _hides(self._arms, mm)}
         before, drop, unseen_since = dict(tracks.discs), None, self._unseen_since
         settled = t - self._changed >= SETTLE and not any(each.start.t <= t < each.end.t for each in script.flights)
-        if settled and self._pending:
+        afresh = settled and (self._opened is None or self._was_knocked(self._opened, t))
+        if afresh:
+            self._opened, before = t, {}
+            tracks.forget()
+        if afresh or (settled and self._pending):
             tracks.measure(t, table, hidden)
             drop = None if hidden(table.pot) else self._look_in_pot(t)
             self._pending = bool(self._arms)
         if settled:
             tracks.look_again(t, table, hidden)
-        elif not self._opened:
+        elif self._opened is None:
             return None
         covered = frozenset(disc.track for (_, mm), disc in tracks.discs.items() if hidden(mm))
         if settled and not covered:
@@ -106,7 +110,6 @@ class _Observer:
         begun = [lying for lying in tracks.discs if lying not in before]
         ended = (disc.track for lying, disc in before.items() if lying not in tracks.discs)
         reached = {track: self._covered_at.pop(track, -math.inf) for track in ended}
-        afresh, self._opened = not self._opened, True
         return TrackUpdate(
             t,
             tracks.reading,
@@ -128,6 +131,10 @@ class _Observer:
             afresh=afresh,
             unseen_since=unseen_since,
         )
+
+    def _was_knocked(self, since: float, t: float) -> bool:
+        """The worst case is taken: every track is lost, and the table is read again once it is clear."""
+        return not self._arms and any(since < knock.t + 1 <= t for knock in self._script.knocks)
 
     def _is_blind(self, t: float) -> bool:
         return any(spell.t <= t < spell.until for spell in self._script.conditions.spells)
