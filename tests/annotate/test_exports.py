@@ -8,16 +8,18 @@ from datetime import date, datetime
 import av
 import pytest
 
-from tests.record.matches import AWKWARD_NAMES, SQUOP, call, new_log, saved
+from tests.record.matches import AWKWARD_NAMES, SQUOP, call, new_log, sample_match, saved
 from tiddlycam.annotate.exports import FORMS, export, export_day, file_name
 from tiddlycam.annotate.plain import file_stem
-from tiddlycam.model.commands import ChangeMove
+from tiddlycam.model.commands import ChangeMove, InsertMove, MoveBell
 from tiddlycam.model.entries import Filmed, Kind
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record import transcript_file
+from tiddlycam.record.catalogue import catalogue
 from tiddlycam.record.fold import read_match
 from tiddlycam.record.library import Library
-from tiddlycam.rules import Colour
+from tiddlycam.record.report import match_report
+from tiddlycam.rules import Colour, Rules
 from tiddlycam.session.rulings import rule
 
 
@@ -141,3 +143,16 @@ def test_a_full_disk_leaves_the_earlier_file_as_it_was(log, tmp_path, monkeypatc
     with pytest.raises(Refusal, match="the disk is full"):
         export(log, tmp_path / "out.csv")
     assert [path.read_text() for path in tmp_path.iterdir() if path.is_file()] == ["earlier"]
+
+
+@pytest.mark.parametrize("ending", ["end", "bell"])
+def test_the_spreadsheet_card_and_report_count_the_same_shots_when_a_game_is_ended_early(tmp_path, ending):
+    library = Library(tmp_path / "home")
+    with library.open(sample_match(library, rules=Rules.FAMILY if ending == "bell" else Rules.TOURNAMENT)) as log:
+        third = read_match(log).games[0].shots[2].slot
+        rule(log, InsertMove(third, "end") if ending == "end" else MoveBell(third))
+        export(log, tmp_path / "out.csv")
+        record = read_match(log)
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert len(rows) == catalogue(library)[0].games[0].shots == len(match_report(record)["games"][0]["shots"]) == 3
+    assert rows[-1]["score"] == str(record.games[0].game.result)

@@ -10,7 +10,7 @@ from tests.record.matches import AWKWARD_NAMES, call, new_log, table
 from tiddlycam.annotate import soundtrack
 from tiddlycam.annotate.exports import export
 from tiddlycam.annotate.lettering import font, font_with
-from tiddlycam.annotate.panel import Board, board, panel
+from tiddlycam.annotate.panel import PanelContents, board, panel
 from tiddlycam.model.entries import Calibrated, Kind, Played
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.fold import read_match
@@ -146,7 +146,8 @@ def test_chinese_japanese_and_korean_names_borrow_a_font_from_the_system():
     if font_with("李", 20) is font(20):
         pytest.skip("needs a CJK font")
     drawn = {
-        panel(Board(names=(name,) * 4), 1152).tobytes() for name in ("Ł 李雷", "Ł さく", "Ł 민준", "Ł \uffff\uffff")
+        panel(PanelContents(names=(name,) * 4), 1152).tobytes()
+        for name in ("Ł 李雷", "Ł さく", "Ł 민준", "Ł \uffff\uffff")
     }
     assert len(drawn) == 4
     assert font_with("Ł", 20) is font(20)

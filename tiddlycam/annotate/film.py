@@ -16,7 +16,7 @@ from tiddlycam.annotate import panel, reel
 from tiddlycam.annotate.edit import Span, moves
 from tiddlycam.annotate.encoder import MOST_RATE, encode
 from tiddlycam.annotate.lettering import BLACK
-from tiddlycam.annotate.overlay import Marks, View, drawn_table, from_above
+from tiddlycam.annotate.overlay import Marks, Projection, drawn_table, from_above
 from tiddlycam.annotate.soundtrack import soundtrack
 from tiddlycam.model.entries import Calibrated
 from tiddlycam.model.errors import Refusal
@@ -120,7 +120,7 @@ class _Painter:
         step = self._step(move)
         height = self._size[1]
         canvas = np.empty((height + panel.HEIGHT, WIDTH, 3), np.uint8)
-        shown = panel.board(*self._moves[move], t) if step else panel.Board()
+        shown = panel.board(*self._moves[move], t) if step else panel.PanelContents()
         canvas[height:, : -panel.HEIGHT] = self._panel(shown, WIDTH - panel.HEIGHT)
         if frame is None:
             canvas[:height], canvas[height:, -panel.HEIGHT :] = self._plan(move, table)
@@ -147,7 +147,7 @@ class _Painter:
         return picture if size == self._size else cv2.warpAffine(picture, self._placing(size), self._size)
 
     def _draw_marks(self, move: int, table: int) -> Marks:
-        view = View(self._tables[table], self._placing(self._tables[table].layout.lens.size))
+        view = Projection(self._tables[table], self._placing(self._tables[table].layout.lens.size))
         return Marks(view, self._moves[move][1], self._size, outlines=True)
 
     def _draw_plan(self, move: int, number: int) -> tuple[Image, Image]:

@@ -25,7 +25,7 @@ _DARK = (24, 24, 24)
 
 
 @dataclass(frozen=True)
-class View:
+class Projection:
     """Where the mat lies in a picture that is the camera's, scaled, moved and perhaps laid on its side."""
 
     table: Table
@@ -43,7 +43,9 @@ class View:
         return np.asarray(centre + (rim - centre) * (1 + margin_px / max(math.dist(centre, rim[0]), 1)))
 
 
-def from_above(table: Table, size: tuple[int, int], scale: float | None = None, centre: Point = (0.0, 0.0)) -> View:
+def from_above(
+    table: Table, size: tuple[int, int], scale: float | None = None, centre: Point = (0.0, 0.0)
+) -> Projection:
     """A plan of the table. By default the mat fills the picture."""
     mat = table.layout.mat
     scale = scale or 0.96 * min(size[0] / mat.length_mm, size[1] / mat.width_mm)
@@ -53,10 +55,10 @@ def from_above(table: Table, size: tuple[int, int], scale: float | None = None, 
         (0, 0, 1),
     )
     lens = Lens(size, homography, (0.0, 0.0), (0.0, 0.0, 1e9))
-    return View(Table(Layout(lens, mat, table.layout.pot), table.winks), np.eye(2, 3))
+    return Projection(Table(Layout(lens, mat, table.layout.pot), table.winks), np.eye(2, 3))
 
 
-def drawn_table(view: View, step: Step | None) -> Image:
+def drawn_table(view: Projection, step: Step | None) -> Image:
     layout = view.table.layout
     picture = np.full((*layout.lens.size[::-1], 3), (52, 46, 42), np.uint8)
     _fill(picture, view.px(np.array(layout.mat.corners)), (218, 226, 230))
@@ -72,7 +74,7 @@ def drawn_table(view: View, step: Step | None) -> Image:
 class Marks:
     """Drawn once for each position, and laid over every frame until the next."""
 
-    def __init__(self, view: View, step: Step, size: tuple[int, int], *, outlines: bool) -> None:
+    def __init__(self, view: Projection, step: Step, size: tuple[int, int], *, outlines: bool) -> None:
         layer = np.zeros((size[1], size[0], 4), np.uint8)
         lying, position = _lying(step), step.after.position
         _halo(layer, view, step)
@@ -111,7 +113,7 @@ def _piles(position: Position, lying: dict[Wink, Point]) -> list[set[Wink]]:
     return piles
 
 
-def _mark_pile(layer: Image, view: View, position: Position, pile: dict[Wink, Point]) -> None:
+def _mark_pile(layer: Image, view: Projection, position: Position, pile: dict[Wink, Point]) -> None:
     rims = np.concatenate([view.rim(wink, mm, margin_px=7) for wink, mm in pile.items()])
     tops = sorted(wink for wink in pile if wink not in position.squopped)
     under = sorted(wink for wink in pile if wink in position.squopped)
@@ -122,7 +124,7 @@ def _mark_pile(layer: Image, view: View, position: Position, pile: dict[Wink, Po
     write(layer, words, (float(left + right) / 2, float(bottom + 13 if pot_is_above else top - 13)))
 
 
-def _halo(layer: Image, view: View, step: Step) -> None:
+def _halo(layer: Image, view: Projection, step: Step) -> None:
     """Round where the wink that was played ended."""
     if step.shot:
         played = step.shot.changes[0]
@@ -144,7 +146,7 @@ def _baselines(mat: Mat) -> list[Points]:
     return [ends * np.sign(corner) for corner in mat.corners]
 
 
-def _draw_pot(picture: Image, view: View, pot: Pot) -> None:
+def _draw_pot(picture: Image, view: Projection, pot: Pot) -> None:
     _fill(picture, view.px(pot.mm + pot.top_mm / 2 * _CIRCLE), (60, 50, 170))
     _fill(picture, view.px(pot.mm + pot.base_mm / 2 * _CIRCLE), (40, 32, 120))
 

@@ -21,7 +21,7 @@ _CLOCK_WIDTH = 168
 _MARGIN = 16
 
 
-class Board(NamedTuple):
+class PanelContents(NamedTuple):
     """All that the panel shows, so that it is drawn again only when this changes."""
 
     call: str = "Before the first game."
@@ -35,12 +35,12 @@ class Board(NamedTuple):
     game: str = ""
 
 
-def board(record: GameRecord, step: Step, t: float) -> Board:
+def board(record: GameRecord, step: Step, t: float) -> PanelContents:
     game, settings = step.after, record.settings
     in_tiddlies = game.rules is Rules.TOURNAMENT and not game.finished
     colours = game.variant.colours
     named = {colour: name for colour, name in settings.lineup.items() if name in settings.names.values()}
-    return Board(
+    return PanelContents(
         call=" ".join(dict.fromkeys([describe(step), *consequences(step.shot or step.move, step.before, game)])),
         turn_text=turn_text(game, step.shot),
         turn=game.turn,
@@ -64,7 +64,7 @@ def _clock(record: GameRecord, step: Step, t: float) -> str:
     return clock_text(record.clock.elapsed(t) if left is None else left)
 
 
-def panel(shown: Board, width: int) -> Image:
+def panel(shown: PanelContents, width: int) -> Image:
     picture = Pillow.new("RGB", (width, HEIGHT), BLACK)
     draw = ImageDraw.Draw(picture)
     middle = _CLOCK_WIDTH / 2
