@@ -50,13 +50,13 @@ class Background:
         then = self.recall(box)
         np.copyto(then, cv2.convertScaleAbs(crop / self._light(then, crop, self._px_per_mm)), where=where[..., None])
 
-    def strength(self, box: Box, crop: Image, ignore: Image | None = None) -> Image:
+    def strength(self, box: Box, crop: Image, ignore: Image | None = None, coarser: int = 1) -> Image:
         """How unlike the remembered picture each pixel is. Above 1 is more than noise or light would explain."""
-        size = (max(crop.shape[1] // self._grain, 1), max(crop.shape[0] // self._grain, 1))
-        then, now = (
-            cv2.blur(cv2.resize(each, size, interpolation=cv2.INTER_AREA), (3, 3)) for each in (self.recall(box), crop)
-        )
-        relit = cv2.convertScaleAbs(now / self._light(then, now, self._px_per_mm / self._grain))
+        grain = self._grain * coarser
+        size = (max(crop.shape[1] // grain, 1), max(crop.shape[0] // grain, 1))
+        smooth = (cv2.blur(each, (2 * self._grain + grain,) * 2) for each in (self.recall(box), crop))
+        then, now = (cv2.resize(each, size, interpolation=cv2.INTER_LINEAR) for each in smooth)
+        relit = cv2.convertScaleAbs(now / self._light(then, now, self._px_per_mm / grain))
         remembered = shades(then, floor=self._floor)
         difference = shades(relit, floor=self._floor) - remembered
         np.abs(difference, out=difference)

@@ -31,6 +31,8 @@ _SQUIDGER_MM = 24.0, 75.0  # with its shadow
 _MOST_THINGS, _MOST_SEARCHED = 8, 4
 _SLIDE_MM = 1.5  # the most that local registration may correct
 _MOST_UNTOUCHED, _TRUSTED_AFTER = 4, 20.0  # winks that may vanish with no hand near, and seconds to disbelieve more
+_PLAINLY_POTTED = 0.9
+_SEARCH_GRAIN = 3  # times coarser than a change is usually compared
 _HAND_MEMORY, _SEARCH_PATIENCE = 12.0, 2.0  # seconds
 
 
@@ -43,7 +45,6 @@ class _Changes:
     uncovered: float = -math.inf
     evidence: list[Evidence] = field(default_factory=list)
     unmeasured: list[Circle] = field(default_factory=list)
-    lost_winks: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,8 @@ class TableMeasurer:
         self._grid = grid
         self._tracker: WinkTracker = earlier._tracker if earlier else WinkTracker()
         self._repeats = RepeatScheduler(self._tracker)
-        self._search_until = -math.inf
+        self._accounted = 0  # the winks on the mat when it was last at rest
+        self._search_until = self._accounted_at = self._potted_at = -math.inf
         self.disbelieving_since: float | None = None  # many winks seem to have vanished by themselves
 
     def open(self, t: float, table: Table, picture: Image, unseen_since: float | None = None) -> TrackUpdate:
@@ -108,11 +110,7 @@ class TableMeasurer:
             for circle, crop in sample.repeats:
                 self._read_again(sample, sample.history, circle, crop, changes)
         reading = self._tracker.reading
-        search = changes.lost_winks > 0 and not (drop and drop.chance > 0.9)
-        if search:
-            self._search_until = t + _SEARCH_PATIENCE
-        elif sample.whole_mat or changes.lost_winks < 0:
-            self._search_until = -math.inf
+        search = self._is_search_due(sample, len(reading.discs), drop)
         unsettled = bool(sample.doubtful.any())
         update = TrackUpdate(
             t,
@@ -139,6 +137,22 @@ class TableMeasurer:
 
     def requests(self) -> Requests:
         return Requests(tuple(map(self._circle, self._tracker.reading.discs)), self.table.layout.pot)
+
+    def _is_search_due(self, sample: Sample, winks: int, drop: PotDrop | None) -> bool:
+        """The mat is searched once for a wink that has left, and has neither landed nor dropped into the pot."""
+        if drop and drop.chance > _PLAINLY_POTTED:
+            self._potted_at = sample.t
+        if winks >= self._accounted or sample.whole_mat:
+            self._search_until = -math.inf
+        if sample.busy or sample.doubtful.any():
+            return False
+        due = winks < self._accounted - (self._potted_at > self._accounted_at) and not sample.whole_mat
+        if sample.t >= self._search_until:
+            self._accounted_at = sample.t
+            self._accounted = self._accounted if due else winks
+            self._search_until = sample.t + _SEARCH_PATIENCE if due else -math.inf
+            return due
+        return False
 
     def _use(self, table: Table) -> None:
         self.table = table
@@ -194,13 +208,10 @@ class TableMeasurer:
     def _read_changes(self, sample: Sample, history: CellHistory, changes: _Changes) -> None:
         patches = [patch for zone, crop in sample.changes for patch in self._changed(zone, crop, sample, history)]
         if crop := sample.whole_mat:
-            # For a wink too faint to show in the small view.
-            a_wink = self.table.winks.small_mm * self._per_mm + 4
-            found = self._changed(crop.box, crop, sample, history)
-            found.sort(
-                key=lambda p: abs(p.core.right - p.core.left - a_wink) + abs(p.core.bottom - p.core.top - a_wink)
+            found = (
+                patch for zone in self._searched(crop, history) for patch in self._changed(zone, crop, sample, history)
             )
-            patches += [each for each in found if not any(meet(each.core, p.core) for p in patches)][:_MOST_SEARCHED]
+            patches += [each for each in found if not any(meet(each.core, patch.core) for patch in patches)]
         near_a_hand = [patch for patch in patches if history.unsteady[self._cells_of(patch.core)].any()]
         ready = [patch for patch in patches if patch not in near_a_hand]
         if self._is_fault_of_sight(sample, history, ready):
@@ -212,11 +223,18 @@ class TableMeasurer:
         for patch in ready:
             self._read(sample, history, patch, changes)
 
+    def _searched(self, crop: Crop, history: CellHistory) -> list[Box]:
+        """The likeliest places for a wink that is too faint to show in the small view."""
+        found = self._differences(crop.box, crop.pixels(crop.box), self._unsteady(history, crop.box), _SEARCH_GRAIN)
+        a_wink = self.table.winks.small_mm * self._per_mm
+        found.sort(key=lambda box: abs(box.right - box.left - a_wink) + abs(box.bottom - box.top - a_wink))
+        return merged(common(self._grown(box, _NEIGHBOURS_MM), crop.box) for box in found[:_MOST_SEARCHED])
+
     def _changed(self, zone: Box, crop: Crop, sample: Sample, history: CellHistory) -> list[_Patch]:
         """Where the mat differs from the remembered picture; the pot is watched by itself."""
         ignore, shift = self._unsteady(history, zone), (0.0, 0.0)
         found = self._differences(zone, crop.pixels(zone), ignore)
-        if found and crop is not sample.whole_mat:
+        if found:
             shift = self._background.slide(zone, crop.pixels(zone), ignore, _SLIDE_MM)
             found = self._differences(zone, crop.pixels(zone, shift), ignore) if any(shift) else found
         clutter, winks = sample.clutter, [self._box(disc) for disc in self._tracker.reading.discs]
@@ -227,8 +245,8 @@ class TableMeasurer:
         cores = merged(common(self._grown(each, 2), crop.box) for each in whole_things)
         return [_Patch(core, [each for each in found if meet(each, core)], crop, shift) for core in cores]
 
-    def _differences(self, zone: Box, pixels: Image, ignore: Image | None) -> list[Box]:
-        strength = self._background.strength(zone, pixels, ignore)
+    def _differences(self, zone: Box, pixels: Image, ignore: Image | None, coarser: int = 1) -> list[Box]:
+        strength = self._background.strength(zone, pixels, ignore, coarser)
         if meet(zone, self._pot.box):
             strength[self._pot.outline(zone, 0.5)] = 0
         return [each for each in blobs(strength, zone, self._per_mm) if self._grid.mat[self._cells_of(each)].any()]
@@ -286,7 +304,6 @@ class TableMeasurer:
         for disc in self._apply(sample.t, history, association, evidence, changes, disturbed=True):
             if (at := history.appeared_at(self._cells(disc))) is not None:
                 changes.landed[disc.track] = at
-        changes.lost_winks += len(association.ended) - len(association.begun)
         measured = np.zeros(evidence.after.shape[:2], bool)
         measured[part(patch.core, evidence.box)] = True
         if meet(patch.core, self._pot.box):

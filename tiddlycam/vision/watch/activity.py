@@ -34,6 +34,7 @@ _TONE_SAMPLES, _FEWEST_OF_A_TONE = 1201, 15
 _SUN_TINT, _SUN_STILL, _SUN_SHARE = 0.25, 0.9, 0.5  # the most log hue that sunlight adds, seconds, and of a cover
 _SHIMMER = 0.22  # of the contrast of an edge
 _SWEPT_SHARE = 0.25
+_SAME_EDGE, _MOST_MARKS = 0.4, 0.7  # how far a gradient may be off, as a share of its square; and of the marks
 _FEWEST_MARKS = 4  # cells
 _CROSS = np.ones((3, 3), np.uint8)
 
@@ -245,19 +246,26 @@ class ActivityDetector:
             return False
         if self._showing_through(cover, self._occupied & 1) is False:
             return True
-        return not for_good and bool((cover & self._beyond).any()) and not self._showing_through(cover, self._watched)
+        if for_good or not (cover & self._beyond).any():
+            return False
+        light, first, second = np.abs(self._now - self._table)[:, cover.view(bool)]
+        coloured = (np.maximum(first, second) > _SUN_TINT + _SHADOW_TINT * light / 2).mean() > _SWEPT_SHARE
+        return bool(coloured) or not self._showing_through(cover, self._watched)
 
     def _showing_through(self, cover: Image, marks: Image) -> bool | None:
-        """Whether the table's own edges still show in the `marks` under a cover; None if there are none."""
-        within = cv2.erode(cv2.morphologyEx(cover, cv2.MORPH_CLOSE, _CROSS, iterations=2), _CROSS, iterations=2) & marks
-        if not within.any():
-            return None
+        """Whether nearly all the table's own edges still show in the `marks` under a cover; None if there are none."""
+        within = cv2.erode(cv2.morphologyEx(cover, cv2.MORPH_CLOSE, _CROSS, iterations=2), _CROSS) & marks
+        within[[0, -1]], within[:, [0, -1]] = 0, 0
+        cells, width = np.flatnonzero(within), within.shape[1]
         then, now = (
-            reduce(cv2.max, (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _CROSS) for plane in planes))
-            for planes in (self._table, self._now)
+            np.concatenate([flat[:, cells + step] - flat[:, cells - step] for step in (1, width)])
+            for flat in (self._table.reshape(3, -1), self._now.reshape(3, -1))
         )
-        beneath = within.view(bool) & (then > _OUTLINE)
-        return None if beneath.sum() < _FEWEST_MARKS else bool(np.median(now[beneath] / then[beneath]) > 0.55)
+        strength = np.square(then).sum(axis=0)
+        beneath = strength > _OUTLINE**2
+        if beneath.sum() < _FEWEST_MARKS:
+            return None
+        return bool((np.square(now - then).sum(axis=0) < _SAME_EDGE * strength)[beneath].mean() > _MOST_MARKS)
 
 
 def _shapes(mask: Image, least_box: float) -> Iterator[Image]:
