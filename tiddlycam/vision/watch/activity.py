@@ -29,9 +29,11 @@ _SAME = 8  # grey levels; a view no further than this from the last is not worth
 _REFRESH = 0.5  # seconds between updates of the remembered table
 _SUSPECT, _FURNITURE = 2.0, 90.0  # how long a cover lies dead still before it is tested, and before it is let be
 _TONE_STEP, _TONES = 0.3, 20  # in log brightness, and how many steps there are
-_FASTEST_TONE = 0.05  # the most that one moves at a refresh
+_FASTEST_TONE = 0.12  # the most that one moves at a refresh
+_RING_SAMPLES = 200  # of the table round the mat
 _TONE_SAMPLES, _FEWEST_OF_A_TONE = 1201, 15
 _SUN_TINT, _SUN_STILL, _SUN_SHARE = 0.25, 0.9, 0.5  # the most log hue that sunlight adds, seconds, and of a cover
+_WAVERING, _FLICKER_FADING = 2.0, 0.98  # hue for each unit of flicker and of colourfulness; and a frame
 _SHIMMER = 0.22  # of the contrast of an edge
 _SWEPT_SHARE = 0.25
 _SAME_EDGE, _MOST_MARKS = 0.4, 0.7  # how far a gradient may be off, as a share of its square; and of the marks
@@ -70,6 +72,9 @@ class ActivityDetector:
         self._light, self._detail = np.zeros_like(self._table), np.zeros_like(self._table)  # of the last difference
         self._cover, self._occupied = np.zeros_like(mat), np.zeros_like(mat)
         self._swept = np.zeros_like(mat)  # covered cells that something travelled over to get where it is
+        ring = np.flatnonzero(self._outside & self._watched)
+        self._ring = ring[:: len(ring) // _RING_SAMPLES + 1]
+        self._flicker = 0.0  # its depth, lately
         self._gain: Image = np.ones(3, np.float32)
         self._spread = np.linspace(0, mat.size - 1, _TONE_SAMPLES).astype(int)
         self._moved_at = np.zeros(mat.shape, np.float32)
@@ -113,8 +118,15 @@ class ActivityDetector:
         if lines and (flicker := lines.flicker(difference[0], self._cover)) is not None:
             self._now[0] -= flicker
             difference[0] -= flicker
+            self._flicker = max(self._flicker, cv2.norm(flicker, cv2.NORM_INF))
+        self._flicker *= _FLICKER_FADING
         light, size = difference[0], np.abs(difference)
         depth, hue = size[0], cv2.max(size[1], size[2])
+        shimmer = self._shimmer
+        if self._flicker > _FAINTEST_CHANGE / 2:
+            # Where a camera's brightness swings and its colour does not, strong colours seem to change hue.
+            wavering = self._colourful * np.float32(_WAVERING * self._flicker)
+            hue, shimmer = np.maximum(hue - wavering, 0), shimmer + wavering
         noise = 1.5 * middle(size[2].flat[clear])  # of hue, because shadows would swell that of brightness
         outline = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, _CROSS)
         # A shadow takes on the colour of the light that is left, and deepens the table's own edges.
@@ -122,7 +134,7 @@ class ActivityDetector:
         outlined = cv2.scaleAdd(self._edges, -0.5, outline) - np.float32(3 * noise)
         foreign = cv2.max(cv2.max(tinted / _HUE, outlined / _OUTLINE), np.maximum(4 * (depth - _DEPTH) + 1, 0))
         step: Image = reduce(cv2.max, map(cv2.absdiff, self._now, previous))
-        moving = (step - self._shimmer > _MOTION + 4 * noise).view(np.uint8) & self._watched
+        moving = (step - shimmer > _MOTION + 4 * noise).view(np.uint8) & self._watched
         self._moved_at[moving.view(bool)] = t
         unease = float(np.sort(foreign.flat[clear])[len(clear) * 3 // 4])
         covers = self._covers(t, foreign, cv2.max(hue, depth) / _SOLID, unease)
@@ -133,7 +145,7 @@ class ActivityDetector:
         self._detail = difference - self._light
         detail = reduce(cv2.max, np.abs(self._detail))
         near: Image = cv2.dilate(self._cover, _CROSS, iterations=3)
-        changed = (detail - self._shimmer > max(_FAINTEST_CHANGE, 5 * noise)).view(np.uint8) & self.mat & (1 - near)
+        changed = (detail - shimmer > max(_FAINTEST_CHANGE, 5 * noise)).view(np.uint8) & self.mat & (1 - near)
         if t - self._refreshed >= _REFRESH:
             changed |= self._refresh(t, covers, changed | near | moving) & self.mat
         return Activity(self._cover, moving, changed, tuple(covers))
@@ -143,7 +155,10 @@ class ActivityDetector:
 
         `unease` is how foreign the clear mat itself looks, as a camera's colours drift.
         """
-        plain = (foreign > self._plain).view(np.uint8) & self._watched
+        watched = self._watched
+        if np.count_nonzero(foreign.flat[self._ring] > self._faint.flat[self._ring] + unease) > len(self._ring) / 2:
+            watched = 1 - self._beyond  # nobody stands all round a table: the camera's colours have swung
+        plain = (foreign > self._plain).view(np.uint8) & watched
         if np.count_nonzero(plain) * self._area < _FINGER_MM2:
             return []
         covers: list[Image] = []
@@ -155,7 +170,7 @@ class ActivityDetector:
             if overhangs:
                 # Pale skin hardly differs from felt, so faint differences count where they join what reaches in.
                 least = np.minimum(self._faint + np.float32(1.5 * unease), self._plain)
-                faint = (foreign > least).view(np.uint8) & self._watched
+                faint = (foreign > least).view(np.uint8) & watched
                 shape = next((each for each in _shapes(faint, _FINGER_MM2 / self._area) if (each & shape).any()), shape)
             solid = (unlike > least).view(np.uint8)
             # A sleeve the colour of a shadow shows only its two edges: fill between them.
@@ -203,16 +218,18 @@ class ActivityDetector:
         """An edge shimmers as the camera moves, however well the frames are registered."""
         edges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _CROSS) for plane in self._table]
         self._edges, self._shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
+        self._colourful = cv2.max(*(np.abs(plane - middle(plane.flat[self._samples])) for plane in self._table[1:]))
 
     def _follow_tone(self) -> None:
         """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
         tones = np.minimum(self._table[0] * np.float32(1 / _TONE_STEP), _TONES - 1).astype(np.uint8)
-        clear = self._spread[self._cover.flat[self._spread] == 0]
+        # Covers off the mat are not left out, or a table that has once been taken for one could never recover.
+        clear = self._spread[(self._cover.flat[self._spread] & self.mat.flat[self._spread]) == 0]
         changes = self._now.reshape(3, -1)[:, clear] - self._table.reshape(3, -1)[:, clear]
         steps, theirs = np.zeros((3, 256), np.float32), tones.flat[clear]
         for tone in np.flatnonzero(np.bincount(theirs) >= _FEWEST_OF_A_TONE):
             alike = np.sort(changes[:, theirs == tone], axis=1)
-            steps[:, tone] = np.clip(alike[:, alike.shape[1] // 2] / 2, -_FASTEST_TONE, _FASTEST_TONE)
+            steps[:, tone] = np.clip(alike[:, alike.shape[1] // 2] * 0.8, -_FASTEST_TONE, _FASTEST_TONE)
         for plane, step in zip(self._table, steps, strict=True):
             plane += cv2.blur(cv2.LUT(tones, step), (3, 3))
 
@@ -271,11 +288,12 @@ class ActivityDetector:
 def _shapes(mask: Image, least_box: float) -> Iterator[Image]:
     """The parts of a mask, largest first. What lies within a finger's width of a hand, as a squidger does, joins it."""
     joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CROSS, iterations=2)
-    outlines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    boxes = [math.prod(cv2.boundingRect(outline)[2:]) for outline in outlines]
-    for index in sorted(range(len(boxes)), key=lambda index: -boxes[index]):
+    outlines, tree = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = {i: math.prod(cv2.boundingRect(each)[2:]) for i, each in enumerate(outlines) if tree[0, i, 3] < 0}
+    for index in sorted(boxes, key=lambda index: -boxes[index]):
         if boxes[index] >= least_box:
-            yield cv2.bitwise_and(cv2.drawContours(np.zeros_like(mask), outlines, index, 1, cv2.FILLED), mask)
+            part = cv2.drawContours(np.zeros_like(mask), outlines, index, 1, cv2.FILLED, hierarchy=tree, maxLevel=1)
+            yield cv2.bitwise_and(part, mask)
 
 
 def _broad(planes: Image) -> Image:
