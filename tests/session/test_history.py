@@ -194,3 +194,7 @@ def test_a_limit_that_cut_a_game_short_can_be_put_back(log):
     for limit, shots in ((5, 1), (25, 3)):
         rule(log, Configure(Settings(Rules.FAMILY, time_limit=limit), game=1))
         assert (len(last(log).shots), last(log).game.result.ended) == (shots, "time")
+
+
+def test_a_time_call_that_was_jumped_is_not_made(at):
+    assert at.do("start blue", MISS, SetTime(10)) == "The time is changed."

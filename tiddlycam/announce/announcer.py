@@ -16,6 +16,7 @@ from tiddlycam.session.status import Phase, Status
 _KEPT = 8
 _FAIRLY_SURE = 0.7
 _TIME_CALLS = (60, 120, 300, 600, 900)  # seconds left
+_LATE = 5.0  # seconds; a mark that was jumped, by setting the time, is not called
 _BRIEF_TIME_CALLS = (60, 300)
 _SPOKEN = {"½": "a half", "⅓": "a third", "⅔": "two thirds", "¼": "a quarter", "¾": "three quarters"}
 
@@ -56,7 +57,7 @@ class Announcer:
         before, self._left = self._left, game.clock.left(now) if game and timed else None
         if before is not None and self._left is not None:
             for mark in _TIME_CALLS if status.record.settings.voice == "chatty" else _BRIEF_TIME_CALLS:
-                if self._left <= mark < before:
+                if mark - _LATE < self._left <= mark < before:
                     return [("clock", f"{counted(mark // 60, 'minute').capitalize()} left.")]
         return []
 
