@@ -20,7 +20,7 @@ Squops = frozenset[tuple[Wink, Wink]]  # upper and lower
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedRuling:
     names: dict[int, Wink]  # the game's, for the discs that have one
     ruling: Declare | AnswerQuestion | None = None
     added: Squops = frozenset()
@@ -28,7 +28,7 @@ class Proposal:
     why_not: str | None = None  # why there is no ruling
 
 
-def propose(status: Status, winks: WinkSet, reading: Reading) -> Proposal:
+def propose(status: Status, winks: WinkSet, reading: Reading) -> ProposedRuling:
     """Only what the photograph is sure of is ruled on; a pair that is too close to call stays as the game has it."""
     names: dict[int, Wink] = {}
     try:
@@ -36,7 +36,7 @@ def propose(status: Status, winks: WinkSet, reading: Reading) -> Proposal:
         names = _names(status, record, winks, reading)
         return _proposal(record, names, reading)
     except Refusal as refusal:
-        return Proposal(names, why_not=str(refusal))
+        return ProposedRuling(names, why_not=str(refusal))
 
 
 def _names(status: Status, record: GameRecord, winks: WinkSet, reading: Reading) -> dict[int, Wink]:
@@ -59,7 +59,7 @@ def _names(status: Status, record: GameRecord, winks: WinkSet, reading: Reading)
     return identify(discs, on_mat, piled, position.squopped)
 
 
-def _proposal(record: GameRecord, names: dict[int, Wink], reading: Reading) -> Proposal:
+def _proposal(record: GameRecord, names: dict[int, Wink], reading: Reading) -> ProposedRuling:
     position = record.game.position
     if record.game.finished:
         raise Refusal("After a pot-out no wink counts as squopped: part the pile by hand.")
@@ -71,7 +71,7 @@ def _proposal(record: GameRecord, names: dict[int, Wink], reading: Reading) -> P
     squops = (position.squops - judged) | {pair for pair, lies_on in sure.items() if lies_on}
     added, removed = squops - position.squops, position.squops - squops
     if answer := _answer(record, squops, judged):
-        return Proposal(names, answer, added, removed)
+        return ProposedRuling(names, answer, added, removed)
     # With nothing to change, the pile is said again, so that the referee stops doubting it.
     ruled = {upper for upper, _ in added | removed} or {wink for pair in sure for wink in pair}
     if not ruled:
@@ -80,7 +80,7 @@ def _proposal(record: GameRecord, names: dict[int, Wink], reading: Reading) -> P
         raise Refusal("No two winks in play touch here, and the referee agrees.")
     changes = [Change(wink, Fate.FIELD, frozenset(under for over, under in squops if over == wink)) for wink in ruled]
     changes.sort(key=lambda change: (not change.on, change.wink))
-    return Proposal(names, Declare(write_move(SetWinks(tuple(changes)))), added, removed)
+    return ProposedRuling(names, Declare(write_move(SetWinks(tuple(changes)))), added, removed)
 
 
 def _answer(record: GameRecord, squops: Squops, judged: set[tuple[Wink, Wink]]) -> AnswerQuestion | None:

@@ -64,7 +64,7 @@ def height(layout: Layout) -> Advice:
         cure = f"Lower it to {metres * fill / _BEST_FILL:.1f} m, or zoom in."
         return Advice("height", False, f"{found}, which spans only {fill:.0%} of the picture. {cure}")
     if min(border.min(), (layout.lens.size - border).min()) < _LEAST_MARGIN * max(layout.lens.size):
-        cure = "Raise it by 10 cm." if fill > _FULLEST else "Aim it at the pot."
+        cure = "Raise it by 10 cm." if fill > _FULLEST else "Aim it at the middle of the mat."
         return Advice("height", False, f"{found}, which touches the picture's edge, so a knock would lose it. {cure}")
     if layout.lens.camera_mm[2] < _LOWEST * layout.mat.length_mm:
         return Advice("height", False, f"{found}, and sees its ends at a slant. Raise it, with a narrower lens.")

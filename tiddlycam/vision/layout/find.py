@@ -14,7 +14,6 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat
 from tiddlycam.model.lens import Lens, Point, Points
-from tiddlycam.vision.layout.blobs import FEWEST, find_spots
 from tiddlycam.vision.layout.edges import EdgeFit, fit_edges, straight_corners, through
 from tiddlycam.vision.layout.furnish import furnish
 from tiddlycam.vision.layout.lines import COARSE, SIDE, find_lines, shrunk
@@ -22,6 +21,7 @@ from tiddlycam.vision.layout.outline import Outline, outlines
 from tiddlycam.vision.layout.pose import focal_length, placed, shape
 from tiddlycam.vision.layout.pot import find_pot
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
+from tiddlycam.vision.layout.spots import FEWEST, find_spots
 from tiddlycam.vision.layout.surface import encloses_another
 
 NEEDED_PX = 14  # across a small wink

@@ -8,7 +8,6 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat
 from tiddlycam.model.lens import Lens, Point
 from tiddlycam.vision.layout.baselines import drawn_share
-from tiddlycam.vision.layout.blobs import find_spots, round_aspect, sharpest
 from tiddlycam.vision.layout.cup import fit_cup
 from tiddlycam.vision.layout.edges import straight_corners, through
 from tiddlycam.vision.layout.pose import Shape, placed, shape
@@ -23,6 +22,7 @@ from tiddlycam.vision.layout.scale import (
     resized,
     standardised,
 )
+from tiddlycam.vision.layout.spots import find_spots, round_aspect, sharpest
 
 _OPEN_SHAPE = 0.02  # the share by which perspective must leave the mat's shape in doubt for the winks to have a say
 _AGREEMENT_MM = 3.0

@@ -9,8 +9,8 @@ import numpy as np
 
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens
-from tiddlycam.vision.layout.blobs import FEWEST, Spot
 from tiddlycam.vision.layout.edges import straight_corners, through
+from tiddlycam.vision.layout.spots import FEWEST, WinkSpot
 
 FULL = Mat()
 STANDARD_POT = Pot((0.0, 0.0))
@@ -42,7 +42,7 @@ def mat_of(length_mm: float, width_mm: float, drawn_share: float | None = None) 
     return Mat(length_mm, width_mm, max(min(in_proportion, reach - _CORNER_ROOM_MM), _NEAREST_BASELINE * reach))
 
 
-def clear_of(mat: Mat, spots: list[Spot]) -> Mat:
+def clear_of(mat: Mat, spots: list[WinkSpot]) -> Mat:
     """Where no baselines are drawn, players start where they like: these are in front of the winks as set out."""
     if mat.baselines_drawn or len(spots) < FEWEST:
         return mat
@@ -59,7 +59,7 @@ def length_by_pot(layout: Layout) -> float:
     return layout.mat.length_mm * STANDARD_POT.top_mm / layout.pot.top_mm
 
 
-def length_by_winks(mat: Mat, spots: list[Spot]) -> float | None:
+def length_by_winks(mat: Mat, spots: list[WinkSpot]) -> float | None:
     """If the smaller winks are of the standard size."""
     if len(spots) < FEWEST:
         return None
@@ -68,12 +68,12 @@ def length_by_winks(mat: Mat, spots: list[Spot]) -> float | None:
     return mat.length_mm * SMALL_WINK_MM / float(np.median(small))
 
 
-def may_be_full_size(mat: Mat, spots: list[Spot]) -> bool:
+def may_be_full_size(mat: Mat, spots: list[WinkSpot]) -> bool:
     length = length_by_winks(mat, spots)
     return length is None or length > _SHORTEST_FULL_MM
 
 
-def likeliest_length(layout: Layout, spots: list[Spot]) -> float:
+def likeliest_length(layout: Layout, spots: list[WinkSpot]) -> float:
     """A standard length if the winks or the pot allow it, or else the estimate from both."""
     by_pot, by_winks = length_by_pot(layout), length_by_winks(layout.mat, spots)
     standard = _standard_length(layout)

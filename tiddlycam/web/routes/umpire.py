@@ -21,7 +21,7 @@ from tiddlycam.model.reading import Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.record.report import Json
 from tiddlycam.session.status import Live, Phase
-from tiddlycam.session.umpire import Proposal, propose
+from tiddlycam.session.umpire import ProposedRuling, propose
 from tiddlycam.web.scratch import Scratch
 from tiddlycam.web.site import TheSite
 from tiddlycam.web.views.umpire import UmpiredPicture, proposal_view
@@ -38,7 +38,7 @@ class _Offer:
     match: str
     winks: WinkSet
     reading: Reading
-    proposal: Proposal
+    proposal: ProposedRuling
     photograph: Photograph
 
 

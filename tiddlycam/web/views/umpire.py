@@ -21,7 +21,7 @@ from tiddlycam.model.reading import SURE, Overlap, Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.record.report import Json
 from tiddlycam.rules import Position, Wink
-from tiddlycam.session.umpire import Proposal
+from tiddlycam.session.umpire import ProposedRuling
 
 _PICTURE_PX = 1100  # the longer side of each picture that is sent
 _MARGIN = 0.6  # small winks' widths, round a pile
@@ -162,7 +162,7 @@ class UmpiredPicture:
         return picture, replace(self.lens, size=size, homography=(first, second, third))  # a close-up has no distortion
 
 
-def proposal_view(proposal: Proposal) -> Json:
+def proposal_view(proposal: ProposedRuling) -> Json:
     return {
         "possible": proposal.ruling is not None,
         "why_not": proposal.why_not,

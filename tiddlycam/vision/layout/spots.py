@@ -35,7 +35,7 @@ _HUES = np.array([(0.7, 0, -0.7), (-0.4, 0.8, -0.4), (0.17, 0.17, 0.17)], np.flo
 
 
 @dataclass(frozen=True)
-class Spot:
+class WinkSpot:
     """In shares of the mat, so that it holds whatever size and shape the mat turns out to be."""
 
     place: Point  # from the centre, as shares of the length and of the width
@@ -49,7 +49,7 @@ class Spot:
         return min(self.extent[0] * mat.length_mm, self.extent[1] * mat.width_mm)
 
 
-def find_spots(image: Image, lens: Lens, mat: Mat) -> list[Spot]:
+def find_spots(image: Image, lens: Lens, mat: Mat) -> list[WinkSpot]:
     cells = np.array((_COLUMNS // _CELL_PX, round(_COLUMNS / _CELL_PX * mat.width_mm / mat.length_mm)))
     grid = np.stack(np.meshgrid(*((np.arange(n) + 0.5) / n - 0.5 for n in cells)), axis=-1)
     px = lens.to_px(grid * (mat.length_mm, mat.width_mm)).astype(np.float32)
@@ -71,19 +71,21 @@ def find_spots(image: Image, lens: Lens, mat: Mat) -> list[Spot]:
             window = np.s_[corner[1] : top + height + _MARGIN_PX, corner[0] : left + width + _MARGIN_PX]
             if ellipse := _ellipse(flat[window], felt[top, left], outline - corner):
                 place, extent = (ellipse[0] + corner + 0.5, ellipse[1]) / (cells * _CELL_PX)
-                spots.append(Spot((float(place[0] - 0.5), float(place[1] - 0.5)), (float(extent[0]), float(extent[1]))))
+                spots.append(
+                    WinkSpot((float(place[0] - 0.5), float(place[1] - 0.5)), (float(extent[0]), float(extent[1])))
+                )
     middling = np.median([spot.extent[0] for spot in spots] or [0])
     return [spot for spot in spots if _SIZE_RANGE[0] < spot.extent[0] / middling < _SIZE_RANGE[1]]
 
 
-def sharpest(spots: list[Spot], lens: Lens, mat: Mat) -> list[Spot]:
+def sharpest(spots: list[WinkSpot], lens: Lens, mat: Mat) -> list[WinkSpot]:
     """Those that the camera sees best. Blur changes the size and the shape of a far one."""
     detail = [float(np.linalg.norm(lens.jacobian(spot.mm(mat)), -2)) for spot in spots]
     least = min(_LEAST_DETAIL * max(detail), sorted(detail)[-FEWEST]) if len(spots) >= FEWEST else 0
     return [spot for spot, px_per_mm in zip(spots, detail, strict=True) if px_per_mm >= least]
 
 
-def round_aspect(spots: list[Spot], lens: Lens, mat: Mat) -> float | None:
+def round_aspect(spots: list[WinkSpot], lens: Lens, mat: Mat) -> float | None:
     """The length over width at which the spots are circles; None if there are too few of them."""
     aspects = []
     for spot in spots:
