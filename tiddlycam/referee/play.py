@@ -24,7 +24,6 @@ _SLIGHT_MOVE, _OUT_OF_ORDER = 0.5, 2.0  # a misreading elsewhere, and events in 
 _FOUL, _STILL_AT_HOME, _ILLEGAL_HANDLING = 3.0, 2.0, 3.0
 _MOST_EVENTS, _MOST_UNSEEN_EVENTS = 4, 16
 _KEPT, _WITHIN, _ORDERS_KEPT = 4, 6.5, 6
-_JUST_NOW = 2.5  # seconds; a hand that rested on a wink this lately played it in view
 
 
 def explanations(
@@ -154,13 +153,9 @@ class _Telling:
         earlier = sum(isinstance(call.move, Shot) for call in hypothesis.calls[len(self.before.calls) :])
         at = diff.now.changed_at if alone else (event.at(diff) or diff.now.changed_at)
         inferred = not any(diff.was_reached(shift.origin) for shift in event.shifts)
-        if (since := diff.now.unseen_since) is not None and (event.at(diff) or since) < max(
-            diff.now.t - _JUST_NOW, since + 1
-        ):
-            inferred, at = (
-                True,
-                since + (diff.now.t - since) * (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1),
-            )
+        if (since := diff.now.unseen_since) is not None and event.at(diff) is None:
+            share = (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1)
+            inferred, at = True, since + (diff.now.t - since) * share
         hypothesis = rung(hypothesis, at).paying(_ANOTHER_SHOT * bool(earlier and not diff.was_blind))
         if hypothesis.game.result:
             return []

@@ -10,7 +10,8 @@ import numpy as np
 from tiddlycam.model.frame import Image
 
 _FLOOR = 16  # keeps the noise in dark places from looking large
-_USUAL_GAIN, _FEWEST_USUAL, _FAINTEST_FLICKER = 0.08, 0.2, 0.02  # all shares
+_USUAL_GAIN, _FAINTEST_FLICKER = 0.15, 0.02  # shares of the light
+_FEWEST_USUAL, _NEARLY_ALL = 0.1, 0.75  # shares of the pixels
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -36,12 +37,16 @@ def colours(planes: Image) -> Image:
     return np.asarray(np.maximum(np.exp(logs) - _FLOOR, 0))
 
 
-def gain_between(then: Image, now: Image, expected: Image) -> Image:
-    """How B, G and R have been scaled, from rows of pixels. A few that are as `expected` outvote a large cover."""
+def gain_between(then: Image, now: Image, expected: Image) -> tuple[Image, Image]:
+    """How B, G and R have been scaled, from rows of pixels, and the rows that were believed.
+
+    A few that are as `expected` outvote a large cover.
+    """
     ratios = (now + np.float32(1)) / (then + np.float32(1))
-    usual = ratios[np.abs(ratios / expected - 1).max(axis=1) < _USUAL_GAIN]
-    ratios = usual if _FEWEST_USUAL * len(ratios) < len(usual) < len(ratios) / 2 else ratios
-    return np.asarray(np.sort(ratios, axis=0)[len(ratios) // 2])
+    believed = np.abs(ratios / expected - 1).max(axis=1) < _USUAL_GAIN
+    if not _FEWEST_USUAL < believed.mean() < _NEARLY_ALL:
+        believed[:] = True
+    return np.sort(ratios[believed], axis=0)[np.count_nonzero(believed) // 2], believed
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ _SLIDE_MM = 1.5  # the most that local registration may correct
 _MOST_UNTOUCHED, _TRUSTED_AFTER = 4, 20.0  # winks that may vanish with no hand near, and seconds to disbelieve more
 _PLAINLY_POTTED = 0.9
 _SEARCH_GRAIN = 3  # times coarser than a change is usually compared
-_HAND_MEMORY, _SEARCH_PATIENCE = 12.0, 2.0  # seconds
+_HAND_MEMORY, _SEARCH_PATIENCE = 4.0, 2.0  # seconds
 
 
 @dataclass

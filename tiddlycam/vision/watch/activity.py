@@ -112,7 +112,9 @@ class ActivityDetector:
     def _compare(self, t: float, view: Image, lines: ScanLines | None) -> Activity:
         clear = self._samples[self._cover.flat[self._samples] == 0]
         clear = clear if len(clear) > len(self._samples) // 4 else self._samples
-        self._gain = gain_between(colours(self._table.reshape(3, -1)[:, clear]), view.reshape(-1, 3)[clear], self._gain)
+        remembered = colours(self._table.reshape(3, -1)[:, clear])
+        self._gain, believed = gain_between(remembered, view.reshape(-1, 3)[clear], self._gain)
+        clear = clear[believed]
         previous, self._now = self._now, shades(view, self._gain)
         difference = self._now - self._table
         if lines and (flicker := lines.flicker(difference[0], self._cover)) is not None:

@@ -37,7 +37,7 @@ _DARKEST_LEVEL, _DARKEST_SHARE = 30.0, 0.3  # of the mat's brightest channel: in
 _BLURRED, _SOFT = 0.86, 0.955  # sharpness, against the usual
 _FOCUSING = 1.5  # seconds to wait for a soft picture to sharpen
 _ADAPTING = 0.01  # a frame
-_MOSTLY_COVERED, _PARTLY_COVERED, _LEANING = 0.45, 0.25, 9.0  # shares of the mat, and seconds that a player may take
+_LEANING = {0.45: 0.0, 0.25: 9.0, 0.1: 40.0}  # shares of the mat, and the seconds for which a player may cover each
 _CUT_OFF = 0.08
 _SAME_SHAPES = 0.93  # the correlation between two views that have lost all their detail
 _FROZEN_FOR = 6.0  # seconds; and twice as long as this source has been seen to repeat itself
@@ -50,7 +50,8 @@ class HealthMonitor:
         self._good, self._level, self.usual_sharpness = cells, self._level_of(cells), 1.0
         self._last, self._t = cells, t
         self._identical_since = self._alike_since = self._well_since = t
-        self._soft_since = self._leaning_since = math.inf
+        self._soft_since = math.inf
+        self._covered_since = dict.fromkeys(_LEANING, math.inf)
         self._longest_repeat = 0.0
         self._ailing: BlindSpell | None = None
         self.spell: BlindSpell | None = None  # a fault that has lasted long enough to speak of
@@ -75,14 +76,18 @@ class HealthMonitor:
 
     def of_activity(self, t: float, activity: Activity) -> Fault | None:
         covered = cv2.countNonZero(cv2.bitwise_and(activity.cover, self._mat)) / self._area if activity.covers else 0.0
-        self._leaning_since = min(self._leaning_since, t) if covered > _PARTLY_COVERED else math.inf
-        return Fault.COVERED if covered > _MOSTLY_COVERED or t - self._leaning_since > _LEANING else None
+        since = {share: min(at, t) if covered > share else math.inf for share, at in self._covered_since.items()}
+        self._covered_since = since
+        return Fault.COVERED if self._overstayed(t) else None
+
+    def _overstayed(self, t: float) -> list[float]:
+        return [since for share, since in self._covered_since.items() if t - since >= _LEANING[share]]
 
     def follow(self, t: float, cells: Image, sharpness: float, fault: Fault | None, activity: Activity | None) -> None:
-        since = self._leaning_since if fault is Fault.COVERED else t
+        since = min(self._overstayed(t)) if fault is Fault.COVERED else t
         self.missed = BlindSpell(Fault.NO_PICTURES, self._t) if t - self._t > LONGEST_GAP else None
         if self._is_frozen(t, cells, activity) and not fault:
-            fault, since = Fault.FROZEN, self._identical_since
+            fault, since = Fault.FROZEN, self._alike_since
         self._t, self._last = t, cells
         if fault:
             self._well_since = math.inf

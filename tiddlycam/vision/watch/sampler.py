@@ -69,6 +69,7 @@ class CropSampler:
         self._whole_mat = False
         self._pot_seen = -math.inf
         self._unseen: tuple[float, float] | None = None
+        self._unchecked = np.zeros_like(grid.mat)  # cells not measured since then
         self.busy = False  # somebody is over the mat
         self.alert = False  # something is moving or settling, so the next frame matters
 
@@ -84,8 +85,10 @@ class CropSampler:
     def doubt_everything(self, since: float, t: float) -> None:
         """Nothing could be seen from `since` until `t`."""
         self._unseen = self._unseen[0] if self._unseen else since, t
+        self.hands = HandTracker(self._grid)
         for circle in (*self._winks, (self._pot.mm, self._pot.top_mm / 2)):
             self._settling.doubt(self._grid.around(*circle))
+        self._unchecked = self._settling.doubtful
 
     def notice(self, t: float, cells: Image) -> Activity:
         activity = self._detector.look(t, cells, self._occupied, self.rectifier.scan_lines)
@@ -113,8 +116,9 @@ class CropSampler:
         self._whole_mat &= not whole_mat
         self._pot_seen = t if pot else self._pot_seen
         doubtful, unseen = settling.doubtful, self._unseen
-        if unseen and (t - unseen[1] > _CATCHING_UP or not doubtful.any()):
-            self._unseen = None
+        if unseen:
+            self._unchecked &= doubtful
+            self._unseen = unseen if self._unchecked.any() and t - unseen[1] < _CATCHING_UP else None
         lens = self.layout.lens
         zones = merged(holding(lens.to_px(self._grid.corners(e.cells, _SURROUND_MM)), lens.size) for e in settled)
         return Sample(
