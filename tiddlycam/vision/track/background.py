@@ -16,6 +16,7 @@ _PLAIN, _FAINT = 1.8, 1.25
 _LEAST_MM2, _FAINT_MM2 = 4.0, 70.0
 _FAINTEST_EDGE = 3.0  # grey levels to a grain
 _LEAST_EDGE, _LEAST_SLIDE_MM = 40, 0.12  # grains of edge to register on, and the least slide worth resampling for
+_FAINTEST_TINT = 0.07  # in log hue; every wink differs from its mat by more
 _SAME_SHAPE, _SAME_CONTRAST = 0.93, 0.5  # the least correlation, and the least share of the contrast
 
 
@@ -92,6 +93,14 @@ class Background:
         normal = slopes @ slopes.T
         x, y = np.linalg.solve(normal + 0.02 * np.trace(normal) * np.eye(2), slopes @ (then - now)[shared]).tolist()
         return (x, y) if _LEAST_SLIDE_MM < np.hypot(x, y) / self._px_per_mm < most_mm else (0.0, 0.0)
+
+    def is_only_relit(self, box: Box, crop: Image) -> bool:
+        """Whether what has changed is brightness alone, as at the edge of a sunbeam or a hard shadow."""
+        smooth = (cv2.blur(each, (3 * self._grain,) * 2) for each in (self.recall(box), crop))
+        then, now = (shades(each, floor=self._floor)[1:].reshape(2, -1) for each in smooth)
+        tints = np.sort(now - then, axis=1)
+        edge = tints.shape[1] // 50
+        return bool((tints[:, -1 - edge] - tints[:, edge]).max() < _FAINTEST_TINT)
 
     def still_shows(self, box: Box, crop: Image) -> bool:
         """Whether the same shapes are there, in whatever light."""

@@ -221,7 +221,16 @@ class TableMeasurer:
             x, y = corners.mean(axis=0).tolist()
             changes.unmeasured.append(((x, y), float(np.ptp(corners, axis=0).max()) / 2 - 3))
         for patch in ready:
-            self._read(sample, history, patch, changes)
+            if sample.whole_mat or not self._absorbed_as_light(patch):
+                self._read(sample, history, patch, changes)
+
+    def _absorbed_as_light(self, patch: _Patch) -> bool:
+        if any(meet(patch.core, box) for box in (self._pot.box, *map(self._box, self._tracker.reading.discs))):
+            return False
+        pixels = patch.crop.pixels(patch.core, patch.shift)
+        if light := self._background.is_only_relit(patch.core, pixels):
+            self._background.keep(patch.core, pixels, np.ones(pixels.shape[:2], bool))
+        return light
 
     def _searched(self, crop: Crop, history: CellHistory) -> list[Box]:
         """The likeliest places for a wink that is too faint to show in the small view."""

@@ -34,6 +34,7 @@ _RING_SAMPLES = 200  # of the table round the mat
 _TONE_SAMPLES, _FEWEST_OF_A_TONE = 1201, 15
 _SUN_TINT, _SUN_STILL, _SUN_SHARE = 0.25, 0.9, 0.5  # the most log hue that sunlight adds, seconds, and of a cover
 _WAVERING, _FLICKER_FADING = 2.0, 0.98  # hue for each unit of flicker and of colourfulness; and a frame
+_SCREEN_DEPTH, _SCREEN_SHARE = 0.35, 0.06  # in log brightness, and of the mat
 _SHIMMER = 0.22  # of the contrast of an edge
 _SWEPT_SHARE = 0.25
 _SAME_EDGE, _MOST_MARKS = 0.4, 0.7  # how far a gradient may be off, as a share of its square; and of the marks
@@ -140,6 +141,7 @@ class ActivityDetector:
         self._moved_at[moving.view(bool)] = t
         unease = float(np.sort(foreign.flat[clear])[len(clear) * 3 // 4])
         covers = self._covers(t, foreign, cv2.max(hue, depth) / _SOLID, unease)
+        covers = self._with_screen(depth, covers)
         was, self._cover = self._cover, np.bitwise_or.reduce(covers) if covers else np.zeros_like(self.mat)
         self._swept = (self._swept | (moving if cv2.countNonZero(was) else 0)) & self._cover
         # Against its surroundings, so that a soft shadow is no change.
@@ -183,6 +185,19 @@ class ActivityDetector:
             ):
                 covers.append(cv2.morphologyEx(shape, cv2.MORPH_CLOSE, _CROSS))
         return covers
+
+    def _with_screen(self, depth: Image, covers: list[Image]) -> list[Image]:
+        """A broad thing may have just the colour of a shadow, but the table's edges do not show through it."""
+        if np.count_nonzero(depth.flat[self._samples] > _SCREEN_DEPTH) < _SCREEN_SHARE * len(self._samples):
+            return covers
+        dim = (depth > _SCREEN_DEPTH).view(np.uint8)
+        for cover in covers:
+            dim &= 1 - cover
+        dim = cv2.morphologyEx(dim, cv2.MORPH_CLOSE, _CROSS, iterations=3)
+        broad = cv2.countNonZero(cv2.bitwise_and(dim, self.mat)) > _SCREEN_SHARE * cv2.countNonZero(self.mat)
+        if not broad or self._showing_through(cv2.dilate(dim, _CROSS), self._watched) is not False:
+            return covers
+        return [np.bitwise_or.reduce([dim, *covers])]
 
     def _is_cover(self, t: float, shape: Image, mm2: float, *, overhangs: bool, bold: bool) -> bool:
         """The smaller a thing is, the more it must look like fingers at work."""

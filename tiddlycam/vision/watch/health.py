@@ -41,7 +41,7 @@ _LEANING = {0.45: 0.0, 0.25: 9.0, 0.1: 40.0}  # shares of the mat, and the secon
 _CUT_OFF = 0.08
 _SAME_SHAPES = 0.93  # the correlation between two views that have lost all their detail
 _FROZEN_FOR = 6.0  # seconds; and twice as long as this source has been seen to repeat itself
-_REPEAT_LEVELS, _JUMP_AFTER, _JUMP_PLACES = 2, 3.0, 3
+_REPEAT_LEVELS, _JUMP_AFTER, _JUMP_PLACES = 4, 3.0, 3
 
 
 class HealthMonitor:
