@@ -9,7 +9,7 @@ from itertools import combinations, product
 
 import pytest
 
-from tiddlycam.events.draw import draw, is_due, placings, redraw, without_strays
+from tiddlycam.events.draw import draw, is_due, placings, redraw, reseat, without_strays
 from tiddlycam.events.entrants import Entrant
 from tiddlycam.events.errors import EventError
 from tiddlycam.events.event import FINAL, Event
@@ -237,6 +237,20 @@ def test_any_event_ends_whoever_comes_and_goes(system, sides, seed):
     assert event.rounds[0] == played
     assert not any(gone in game.players for games in event.rounds[1:] for game in games)
     assert system is not System.KNOCK_OUT or bracket(event, 0).winner is not None
+
+
+@pytest.mark.parametrize(("before", "after", "rounds"), [(None, 2, 17), (1, 3, 12)])
+def test_other_tables_do_not_spoil_a_balanced_draw(before, after, rounds):
+    event = scored(entered(12, sides=Sides.CHANGING_PARTNERS, tables=before), rounds=1)
+    event = reseat(replace(event, plan=replace(event.plan, tables=after)), event.results, now=True)
+    check_playable(replace(event, rounds=event.rounds[1:]))
+    assert opposed(event) == each_two(range(12), 2) and len(event.rounds) <= rounds
+    shorter = reseat(replace(event, plan=replace(event.plan, rounds=4)), event.results, now=True)
+    assert len(shorter.fixtures) == 12 and spread(shorter, lambda *_: 1) == 0
+
+
+def test_nobody_waits_while_a_late_arrival_catches_up():
+    assert [len(games) for games in arrives(scored(entered(7), rounds=1)).rounds][:7] == [3, 3, 4, 4, 4, 4, 4]
 
 
 def test_a_game_keeps_its_id_when_it_is_drawn_again():

@@ -82,6 +82,8 @@ def test_a_bad_sheet_says_why(text, cause):
 
 def test_entrants_as_a_list_or_a_sheet():
     assert read_entrants("Tonight:\n1. Ann\n\n- O'Neill, Bob\n") == [Entrant("Ann"), Entrant("O'Neill, Bob")]
+    assert read_entrants("Club night, 3 March 2026\n-----\nAnn") == [Entrant("Ann")]
+    assert len(read_entrants("North Club\nSouth Club")) == len(read_entrants("name,rating\nA,1\nB,2\nTotal,3")) == 2
     assert read_entrants("Ann & Bob") == [Entrant("Ann", team="Ann & Bob"), Entrant("Bob", team="Ann & Bob")]
     assert read_entrants("Open\nTeam;Name;Handicap;Rating\nNorth;Ann;2,5;1.850\nNORTH;Bob;;-") == [
         Entrant("Ann", Fraction(5, 2), "North", 1850),

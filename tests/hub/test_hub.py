@@ -149,6 +149,19 @@ def test_a_knock_out_waits_for_the_organiser_and_follows_a_correction(organiser)
     assert {*final["left"], *final["right"]} == {*semis[0]["right"], *semis[1]["left"]}
 
 
+def test_a_final_is_drawn_again_after_a_correction(organiser):
+    organiser.opens(FOUR, leagues=2, final="all-play-all", qualifiers=1)
+    one, two = organiser.games
+    organiser.rules(one, "5-2")
+    organiser.rules(two, "5-2")
+    assert organiser.event["due"] == "final"
+    organiser.orders("draw-next")
+    organiser.rules(one, "2-5")
+    organiser.orders("draw-again")
+    [final] = organiser.games[2:]
+    assert {*final["left"], *final["right"]} == {*one["right"], *two["left"]}
+
+
 def test_the_club_remembers_ratings_for_seeds_and_handicaps(organiser):
     organiser.opens(["Ann", "Bob"], games=4)
     for game in organiser.games:

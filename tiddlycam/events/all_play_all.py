@@ -26,7 +26,7 @@ def remaining(competitors: Sequence[int], met: Collection[frozenset[int]]) -> li
     waiting = [pair for pairs in steps for pair in pairs]
     load = Counter(each for pair in waiting for each in pair)
     if not met or len(steps) == max(load.values(), default=0):
-        return steps
+        return sorted(steps, key=len, reverse=True)  # so that nobody waits while a late arrival catches up
     repacked: list[list[tuple[int, int]]] = []
     while waiting:
         busy: set[int] = set()
@@ -40,4 +40,4 @@ def remaining(competitors: Sequence[int], met: Collection[frozenset[int]]) -> li
                 later.append(pair)
         load.subtract(busy)
         waiting = later
-    return min(steps, repacked, key=len)
+    return min(repacked, sorted(steps, key=len, reverse=True), key=len)

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from tiddlycam.events import all_play_all, knock_out, swiss
 from tiddlycam.events.all_play_all import Meeting
 from tiddlycam.events.errors import EventError
-from tiddlycam.events.event import FINAL, Event, Fixture, Players
+from tiddlycam.events.event import FINAL, Event, Fixture, Players, Round
 from tiddlycam.events.partners import Mixer, whist
 from tiddlycam.events.plan import Sides, System
 from tiddlycam.events.seating import seat
@@ -39,8 +39,7 @@ def redraw(event: Event, begun: Collection[int], *, now: bool, most_games: int =
 
     `begun` is the fixtures that somebody has played or reported. A game that is drawn again keeps its id.
     """
-    used = [n for n, games in enumerate(event.rounds) if any(game.id in begun for game in games)]
-    kept = event.rounds[: max(event.current + (not now), used[-1] + 1 if used else 0)]
+    kept = _fixed_rounds(event, begun, now=now)
     if event.current < len(event.rounds):
         # A knock-out's meeting is played to its end, and so is a Swiss round or a match between teams.
         steps = {(game.league, game.step) for games in kept for game in games}
@@ -58,6 +57,20 @@ def redraw(event: Event, begun: Collection[int], *, now: bool, most_games: int =
     if event.rounds and event.current == len(event.rounds) and not _is_all_drawn(event):
         return with_leagues(shorter)  # between rounds, and the organiser says when the next is drawn
     return _with_old_ids(draw(shorter, most_games), event, len(kept))
+
+
+def reseat(event: Event, begun: Collection[int], *, now: bool) -> Event:
+    """As `redraw`, but the same games are only laid out again: for other tables, or to stop after fewer rounds."""
+    kept = _fixed_rounds(event, begun, now=now)
+    waves: dict[int, Wave] = {}
+    free_from: Counter[int] = Counter()
+    for game in (game for games in event.rounds[len(kept) :] for game in games):
+        if game.league == FINAL or game.step <= (event.plan.rounds or game.step):
+            wave = max(game.step, *(free_from[player] for player in game.players))
+            waves.setdefault(wave, []).append(game)
+            for player in game.players:
+                free_from[player] = wave + 1
+    return replace(event, rounds=kept + tuple(map(tuple, seat([waves[n] for n in sorted(waves)], event.plan, kept))))
 
 
 def is_due(event: Event) -> bool:
@@ -83,6 +96,11 @@ def without_strays(event: Event, begun: Collection[int]) -> Event:
         return game.id in begun or game.league not in brackets or game.id in brackets[game.league]
 
     return replace(event, rounds=tuple(left for games in event.rounds if (left := tuple(filter(stays, games)))))
+
+
+def _fixed_rounds(event: Event, begun: Collection[int], *, now: bool) -> tuple[Round, ...]:
+    used = [n for n, games in enumerate(event.rounds) if any(game.id in begun for game in games)]
+    return event.rounds[: max(event.current + (not now), used[-1] + 1 if used else 0)]
 
 
 def _in_play(event: Event) -> list[int]:

@@ -46,4 +46,4 @@ def tidy(name: str) -> str:
 
 def name_key(name: str) -> str:
     """The same for every way of typing one tidy name."""
-    return unicodedata.normalize("NFKC", name).replace("’", "'").casefold()
+    return unicodedata.normalize("NFKC", name).replace("’", "'").rstrip(".").casefold()

@@ -63,7 +63,7 @@ def read_number(text: str) -> Fraction | None:
     if not found or len(text) > _LONGEST:
         return None
     sign = 1 if found[1] in ("", "+") else -1
-    if re.fullmatch(r"[0-9]+([.,][0-9]+)?", found[2]):
+    if re.fullmatch(r"[0-9]+([.,][0-9]+)?([eE][-+]?0?[0-9])?", found[2]):
         return sign * Fraction(found[2].replace(",", "."))
     with suppress(MalformedLine):
         return sign * scoring.read_points(found[2])

@@ -12,6 +12,7 @@ from tiddlycam.events.event import Fixture, Round
 from tiddlycam.events.plan import Plan
 
 _PASSES = 4  # over the whole draw, each looking at every round again in the light of the others
+_LOOK_AHEAD = 100  # games past the next wave, among which a table that would stand idle may find one
 _CAMERA_EFFORT = 600  # divided by the number of games, the further starts that are tried
 
 
@@ -28,7 +29,7 @@ def _packed(waves: Sequence[Sequence[Fixture]], tables: int | None) -> list[list
     if tables is None or all(len(wave) <= tables for wave in waves):
         return [list(wave) for wave in waves]
     queue = deque(fixture for wave in waves for fixture in wave)
-    look_ahead = 2 * max(map(len, waves))
+    look_ahead = _LOOK_AHEAD + max(map(len, waves))
     rounds: list[list[Fixture]] = []
     while queue:
         rounds.append([])

@@ -24,6 +24,11 @@ _RESULT_COLUMNS = ("left", "right", "score", "left team", "right team")
 _ALSO_CALLED = {"names": "name", "player": "name", "players": "name", "result": "score"}
 _BLANKS = ("", "-", "–", "—", "n/a", "na", "#n/a", "none", "null")
 _LIST_MARK = re.compile(r"^(?:[0-9]{1,3}[.)]|[-*•]) ")
+_TITLE_WORD = re.compile(
+    r"\b(entrants|entries|players|names|list|club|night|tournament|championships?|open|cup|league|singles|pairs"
+    r"|(tiddly)?winks|(19|20)[0-9]{2})\b",
+    re.IGNORECASE,
+)
 _KEPT_AS_TEXT = re.compile(r"^'(?=[=+@-])")
 
 Row = tuple[int, Mapping[str, str]]  # its number as a spreadsheet shows it, and its cells by column
@@ -118,14 +123,16 @@ def _below(header: list[str], rows: Iterator[tuple[int, list[str]]], known: Sequ
                 f"row {number} has more cells than the header; put quotes round a cell that has the separator in it"
             )
         found = {column: cells[place] if place < len(cells) else "" for column, place in places.items()}
-        is_rule = not "".join(cells).strip("-:= ")
-        if any(found.values()) and not is_rule and _header(list(found.values())) != list(found):
+        is_total = next(filter(None, cells)).lower().strip(":") in ("total", "totals")
+        if any(found.values()) and not is_total and _header(list(found.values())) != list(found):
             yield number, found
 
 
 def _list(text: str) -> Iterator[Row]:
-    """A title is told from a name by its colon, or by the # before it."""
-    for number, cells in _rows(text, "\t"):
+    """A heading ends with a colon or begins with #. A first line is a title too, if it alone reads like one."""
+    rows = list(islice(_rows(text, "\t"), 2 * MOST_ENTRANTS))
+    titled = [bool(_TITLE_WORD.search(" ".join(cells))) for _, cells in rows]
+    for number, cells in rows[1:] if any(titled[:1]) and not any(titled[1:]) else rows:
         line = _LIST_MARK.sub("", "\t".join(cells).strip(",;\t "))
         if re.search(r"[\t;]|, ?[-+]?[0-9½]|,.*,", line):
             raise EventError(
@@ -140,7 +147,8 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     try:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         for number, row in enumerate(reader, 1):
-            if any(row) and any(cells := [_KEPT_AS_TEXT.sub("", tidy(cell)) for cell in row]):
+            cells = [_KEPT_AS_TEXT.sub("", tidy(cell)) for cell in row] if any(row) else []
+            if "".join(cells).strip("-:=_` "):  # a ruled line is as good as an empty one
                 yield number, cells
     except csv.Error:
         raise EventError(f"row {number + 1} is too long, or opens a quotation mark that is never closed") from None

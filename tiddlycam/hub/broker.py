@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import getpass
 import hashlib
 import os
 import secrets
@@ -87,7 +86,7 @@ class Mosquitto:
             f"max_packet_size {LARGEST_MESSAGE + 1000}",
             "log_dest stderr",
             "log_type error",
-            f"user {getpass.getuser()}",  # started by root, it would become a user who cannot read these files
+            "user root",  # heeded only if root starts it, when it would become a user who cannot read these files
         ]
         _write(folder / "mosquitto.conf", settings)
         # setpriv has Linux stop it even if the hub is killed outright.

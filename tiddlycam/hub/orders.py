@@ -58,6 +58,13 @@ class DrawNext:
 
 
 @dataclass(frozen=True)
+class DrawAgain:
+    """From the current round on, as after a correction to the results that it was drawn from."""
+
+    event: int
+
+
+@dataclass(frozen=True)
 class MoveGame:
     """It changes places with any game that is on that table."""
 
@@ -78,4 +85,6 @@ class RuleGame:
     called_off: bool = False
 
 
-Order = OpenEvent | ChangePlan | DeleteEvent | Enter | Withdraw | ChangeEntry | DrawNext | MoveGame | RuleGame
+Order = (
+    OpenEvent | ChangePlan | DeleteEvent | Enter | Withdraw | ChangeEntry | DrawNext | DrawAgain | MoveGame | RuleGame
+)

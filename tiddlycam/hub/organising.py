@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from tiddlycam.events.draw import draw, is_due, redraw, without_strays
+from tiddlycam.events.draw import draw, is_due, redraw, reseat, without_strays
 from tiddlycam.events.entrants import LONGEST_NAME, MOST_ENTRANTS, Entrant, name_key, tidy
 from tiddlycam.events.errors import EventError
 from tiddlycam.events.event import FINAL, Event, Fixture, check_sides
@@ -48,6 +48,8 @@ def entries_for(club: Club, order: orders.Order, playing: Collection[tuple[int, 
             if not is_due(record.event):
                 raise Conflict("There is no round waiting to be drawn.")
             return drawn(record, draw(record.event, MOST_GAMES))
+        case orders.DrawAgain():
+            return drawn(record, _redrawn(record.event, begun, now=True))
         case orders.MoveGame():
             return _move(record, order, begun)
         case orders.RuleGame():
@@ -132,10 +134,15 @@ def _change_plan(record: EventRecord, order: orders.ChangePlan, begun: set[int])
     if order.plan.handicaps and "handicaps" in changed:
         unset = [each for each in record.entries.values() if each.handicap is None]
         entries += [replace(each, handicap=str(suggested_handicap(each.rating))) for each in unset if each.rating]
-    if not changed.difference(_NOT_IN_THE_DRAW):
+    changed -= {*_NOT_IN_THE_DRAW, *(() if FINAL in record.leagues else _SETTLED_IN_THE_FINAL)}
+    if not changed:
         return entries
-    now = order.now or bool(changed.intersection(_SETTLED))
-    return entries + drawn(record, _redrawn(replace(record.event, plan=order.plan), begun, now=now))
+    event = replace(record.event, plan=order.plan)
+    is_shortened = order.plan.rounds and order.plan.rounds <= max((g.step for g in event.fixtures.values()), default=0)
+    if changed <= {"tables", "cameras", *["rounds"] * bool(is_shortened)}:
+        return entries + drawn(record, reseat(event, begun, now=order.now))
+    now = order.now or bool(changed.intersection(_SETTLED + _SETTLED_IN_THE_FINAL))
+    return entries + drawn(record, _redrawn(event, begun, now=now))
 
 
 def _change_entry(club: Club, record: EventRecord, order: orders.ChangeEntry) -> list[HubEntry]:

@@ -32,7 +32,12 @@ export function show(root, hub) {
     h(
       "section.round",
       { "aria-label": round.name },
-      h("h2", round.name, label && h("span.badge", { class: label === "Now" && "good" }, label)),
+      h(
+        "h2",
+        round.name,
+        label && h("span.badge", { class: label === "Now" && "good" }, label),
+        label === "Now" && hub.organiser && drawAgain(event),
+      ),
       h(
         "div.fixtures",
         round.games.map((game) =>
@@ -106,6 +111,18 @@ function alerts(hub, latest) {
       ),
     hub.organiser && event.strays.map((text) => h("p.alert.bad", icon("warning"), text)),
   ];
+}
+
+/** Offered while a round that was drawn from results has not begun, in case one of them is corrected. */
+function drawAgain(event) {
+  const { games, name } = event.rounds[event.current];
+  const isFromResults =
+    event.current > 0 && (event.plan.system !== "all-play-all" || event.leagues[0].name === "Final");
+  const ask = () =>
+    confirm(`Draw ${name.toLowerCase()} again?`, "It will follow the results as they stand now.", "Draw again", () =>
+      order(event, { do: "draw-again" }),
+    );
+  return isFromResults && !games.some(hasBegun) && button([icon("replay"), "Draw again"], ask, { class: "bare" });
 }
 
 function tools(hub, latest) {

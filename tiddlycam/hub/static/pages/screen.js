@@ -19,8 +19,12 @@ export function show(root, hub) {
   function mat(table, { board }) {
     if (!board.table) return null;
     if (!mats.has(table)) mats.set(table, drawnMat());
-    mats.get(table).draw({ table: board.table, position: board.position });
-    return mats.get(table).element;
+    try {
+      mats.get(table).draw({ table: board.table, position: board.position });
+      return mats.get(table).element;
+    } catch {
+      return null; // one table's release must not stop the screen
+    }
   }
 
   function section(round, label) {
