@@ -201,6 +201,7 @@ def endurance(home: Path, kills: int) -> bool:
     lost, twice = sum(each not in counted for each in played), max(entries, in_standings) - len(counted & set(played))
     print(f"{kills} kills ({', '.join(f'{kind} {count}' for kind, count in tally.items())}), {len(played)} games:")
     print(f"  {lost} lost, {twice} counted twice or invented, {sum('review' not in g for g in games)} with no match")
+    sys.stdout.flush()
     return not lost and not twice
 
 

@@ -12,7 +12,7 @@ import pytest
 from tiddlycam.events.draw import draw, is_due, placings, redraw, reseat, without_strays
 from tiddlycam.events.entrants import Entrant
 from tiddlycam.events.errors import EventError
-from tiddlycam.events.event import FINAL, Event
+from tiddlycam.events.event import FINAL, EventState
 from tiddlycam.events.knock_out import bracket
 from tiddlycam.events.partners import MOST_BALANCED
 from tiddlycam.events.plan import Plan, Sides, System
@@ -27,7 +27,7 @@ def entered(count, **choices):
     plan = Plan(**choices)
     size = SIZE[plan.sides]
     players = {n: Entrant(f"P{n}", team=f"T{n // size}", rating=2000 - n // size) for n in range(count * size)}
-    return draw(Event(plan, players))
+    return draw(EventState(plan, players))
 
 
 def favourite_wins(game):
@@ -271,4 +271,4 @@ def test_impossible_draws_are_refused():
     with pytest.raises(EventError, match="3 leagues need at least 6 pairs"):
         entered(5, sides=Sides.PAIRS, leagues=3)
     with pytest.raises(EventError, match="more than 10 games"):
-        draw(Event(Plan(), {n: Entrant(f"P{n}") for n in range(6)}), most_games=10)
+        draw(EventState(Plan(), {n: Entrant(f"P{n}") for n in range(6)}), most_games=10)

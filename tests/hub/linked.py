@@ -1,5 +1,6 @@
 """A hub with a real Mosquitto, and tables with no camera, all on loopback."""
 
+import threading
 from contextlib import closing, contextmanager
 
 import httpx
@@ -32,8 +33,31 @@ def running_hub(home, port=0, broker=None):
 @contextmanager
 def running_table(home, code=None):
     library = Library(home)
-    with closing(LiveTable(NoCamera(), library)) as live, linked(create_app(library, live), code) as app:
+    with closing(DozingTable(library)) as live, linked(create_app(library, live), code) as app:
         yield Table(live, app)
+
+
+class Dozing(NoCamera):
+    """Ticks once a second unless it is woken, so that many idle tables can share one process."""
+
+    def __init__(self):
+        super().__init__()
+        self.woken = threading.Event()
+
+    def read(self, timeout):
+        self.woken.wait(1)
+        self.woken.clear()
+        super().read(timeout)
+
+
+class DozingTable(LiveTable):
+    def __init__(self, library):
+        self.camera = Dozing()
+        super().__init__(self.camera, library)
+
+    def submit(self, command, seen=None):
+        self.camera.woken.set()
+        super().submit(command, seen)
 
 
 class Table:

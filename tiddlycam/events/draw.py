@@ -10,7 +10,7 @@ from itertools import zip_longest
 from tiddlycam.events import all_play_all, knock_out, swiss
 from tiddlycam.events.all_play_all import Meeting
 from tiddlycam.events.errors import EventError
-from tiddlycam.events.event import FINAL, Event, Fixture, Players, Round
+from tiddlycam.events.event import FINAL, EventState, Fixture, Players, Round
 from tiddlycam.events.partners import Mixer, whist
 from tiddlycam.events.plan import Sides, System
 from tiddlycam.events.seating import seat
@@ -21,7 +21,7 @@ MOST_GAMES = 150_000
 Wave = list[Fixture]  # games that can be played at once
 
 
-def draw(event: Event, most_games: int = MOST_GAMES) -> Event:
+def draw(event: EventState, most_games: int = MOST_GAMES) -> EventState:
     """Adds every round that does not wait on a result, and begins the final when the leagues are done."""
     event = with_leagues(event)
     waves = _waves(event, most_games)
@@ -34,7 +34,7 @@ def draw(event: Event, most_games: int = MOST_GAMES) -> Event:
     return replace(event, rounds=event.rounds + rounds, last_id=event.last_id + sum(map(len, rounds)))
 
 
-def redraw(event: Event, begun: Collection[int], *, now: bool, most_games: int = MOST_GAMES) -> Event:
+def redraw(event: EventState, begun: Collection[int], *, now: bool, most_games: int = MOST_GAMES) -> EventState:
     """Draws the rounds after the current one again, and with `now` that one too, but none that has begun.
 
     `begun` is the fixtures that somebody has played or reported. A game that is drawn again keeps its id.
@@ -59,7 +59,7 @@ def redraw(event: Event, begun: Collection[int], *, now: bool, most_games: int =
     return _with_old_ids(draw(shorter, most_games), event, len(kept))
 
 
-def reseat(event: Event, begun: Collection[int], *, now: bool) -> Event:
+def reseat(event: EventState, begun: Collection[int], *, now: bool) -> EventState:
     """As `redraw`, but the same games are only laid out again: for other tables, or to stop after fewer rounds."""
     kept = _fixed_rounds(event, begun, now=now)
     waves: dict[int, Wave] = {}
@@ -73,22 +73,22 @@ def reseat(event: Event, begun: Collection[int], *, now: bool) -> Event:
     return replace(event, rounds=kept + tuple(map(tuple, seat([waves[n] for n in sorted(waves)], event.plan, kept))))
 
 
-def is_due(event: Event) -> bool:
+def is_due(event: EventState) -> bool:
     """Whether every game has its result, and there are more to draw."""
     if event.current < len(event.rounds):
         return False
     return _is_final_due(event) or any(_is_step_due(event, league) for league in _in_play(event))
 
 
-def is_final_next(event: Event) -> bool:
+def is_final_next(event: EventState) -> bool:
     return _is_final_due(event) and not any(_is_step_due(event, league) for league in event.leagues)
 
 
-def placings(event: Event, league: int) -> list[Placing[int]]:
+def placings(event: EventState, league: int) -> list[Placing[int]]:
     return knock_out.placings(event, league) if event.system(league) is System.KNOCK_OUT else event.standings(league)
 
 
-def without_strays(event: Event, begun: Collection[int]) -> Event:
+def without_strays(event: EventState, begun: Collection[int]) -> EventState:
     """After a correction, takes out a knock-out's unplayed games whose players have no longer earned them."""
     brackets = {n: knock_out.bracket(event, n).games for n in event.leagues if event.system(n) is System.KNOCK_OUT}
 
@@ -98,31 +98,31 @@ def without_strays(event: Event, begun: Collection[int]) -> Event:
     return replace(event, rounds=tuple(left for games in event.rounds if (left := tuple(filter(stays, games)))))
 
 
-def _fixed_rounds(event: Event, begun: Collection[int], *, now: bool) -> tuple[Round, ...]:
+def _fixed_rounds(event: EventState, begun: Collection[int], *, now: bool) -> tuple[Round, ...]:
     used = [n for n, games in enumerate(event.rounds) if any(game.id in begun for game in games)]
     return event.rounds[: max(event.current + (not now), used[-1] + 1 if used else 0)]
 
 
-def _in_play(event: Event) -> list[int]:
+def _in_play(event: EventState) -> list[int]:
     return [FINAL] if FINAL in event.leagues else list(event.leagues)
 
 
-def _is_all_drawn(event: Event) -> bool:
+def _is_all_drawn(event: EventState) -> bool:
     """Whether nothing in the stage being played waits on results."""
     return event.system(_in_play(event)[0]) is System.ALL_PLAY_ALL and not _is_final_due(event)
 
 
-def _has_long_steps(event: Event) -> bool:
+def _has_long_steps(event: EventState) -> bool:
     plan = event.plan
     return plan.games > 1 or plan.sides is Sides.TEAMS or event.system(_in_play(event)[0]) is not System.ALL_PLAY_ALL
 
 
-def _is_final_due(event: Event) -> bool:
+def _is_final_due(event: EventState) -> bool:
     waiting = event.plan.final and event.rounds and FINAL not in event.leagues and event.current == len(event.rounds)
     return bool(waiting) and len(_qualifiers(event)) > 1
 
 
-def _is_step_due(event: Event, league: int) -> bool:
+def _is_step_due(event: EventState, league: int) -> bool:
     match event.system(league):
         case System.KNOCK_OUT:
             found = knock_out.bracket(event, league)
@@ -133,11 +133,11 @@ def _is_step_due(event: Event, league: int) -> bool:
     return False
 
 
-def _steps(event: Event, league: int) -> int:
+def _steps(event: EventState, league: int) -> int:
     return max((game.step for game in event.fixtures.values() if game.league == league), default=0)
 
 
-def with_leagues(event: Event) -> Event:
+def with_leagues(event: EventState) -> EventState:
     """Seeds snake across the leagues, and a late arrival joins the smallest."""
     placed = {each for members in event.leagues.values() for each in members}
     new = sorted(set(event.present(event.competitors)) - placed, key=list(event.competitors).index)
@@ -162,14 +162,14 @@ def with_leagues(event: Event) -> Event:
     return joined
 
 
-def _qualifiers(event: Event) -> tuple[int, ...]:
+def _qualifiers(event: EventState) -> tuple[int, ...]:
     """Seeded by place, and within a place by league, which keeps a league's two best apart in a knock-out."""
     tables = (event.present(each.who for each in event.standings(league)) for league in event.leagues)
     places = zip_longest(*(table[: event.plan.qualifiers] for table in tables))
     return tuple(each for place in places for each in place if each is not None)
 
 
-def _waves(event: Event, most_games: int) -> list[Wave]:
+def _waves(event: EventState, most_games: int) -> list[Wave]:
     room = most_games - len(event.fixtures)
     leagues = []
     for league in _in_play(event):
@@ -188,7 +188,7 @@ def _waves(event: Event, most_games: int) -> list[Wave]:
     return [[game for wave in together for game in wave] for together in zip_longest(*leagues, fillvalue=())]
 
 
-def _meetings(event: Event, league: int) -> Iterable[tuple[list[Meeting], list[Meeting]]]:
+def _meetings(event: EventState, league: int) -> Iterable[tuple[list[Meeting], list[Meeting]]]:
     """For each step to be drawn, its meetings and its play-offs."""
     system = event.system(league)
     members = event.present(event.leagues[league])
@@ -227,7 +227,7 @@ def _singly(pairs: Iterable[tuple[int, int]]) -> list[Meeting]:
     return [((left,), (right,)) for left, right in pairs]
 
 
-def _past(event: Event, league: int) -> Iterable[Meeting]:
+def _past(event: EventState, league: int) -> Iterable[Meeting]:
     """Once each, however many games they had. Those carried into a final count if they were between finalists."""
     meetings = {}
     for game in event.counted(league):
@@ -237,7 +237,7 @@ def _past(event: Event, league: int) -> Iterable[Meeting]:
     return meetings.values()
 
 
-def _games(event: Event, meeting: Meeting) -> list[list[tuple[Players, Players]]]:
+def _games(event: EventState, meeting: Meeting) -> list[list[tuple[Players, Players]]]:
     """In waves. Each of a team's pairs plays each of the other's, and colours change from game to game."""
     ours, theirs = (event.competitors[side[0]].sides if len(side) == 1 else (side,) for side in meeting)
     width = max(len(ours), len(theirs))
@@ -249,7 +249,7 @@ def _games(event: Event, meeting: Meeting) -> list[list[tuple[Players, Players]]
     return waves
 
 
-def _with_old_ids(event: Event, old: Event, kept: int) -> Event:
+def _with_old_ids(event: EventState, old: EventState, kept: int) -> EventState:
     """So that a result already on its way from a table still finds its game."""
     taken = {game.id for games in event.rounds[:kept] for game in games}
     spare: dict[frozenset[frozenset[int]], list[Fixture]] = {}

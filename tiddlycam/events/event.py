@@ -55,7 +55,7 @@ class Competitor:
 
 
 @dataclass(frozen=True)
-class Event:
+class EventState:
     plan: Plan
     entrants: Mapping[int, Entrant]  # by id, in order of entry
     withdrawn: frozenset[int] = frozenset()

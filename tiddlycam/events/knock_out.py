@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from tiddlycam.events.all_play_all import Meeting
-from tiddlycam.events.event import Event, Fixture
+from tiddlycam.events.event import EventState, Fixture
 from tiddlycam.events.plan import Sides
 from tiddlycam.events.scores import SEATS
 from tiddlycam.events.standings import Placing
@@ -22,7 +22,7 @@ class Bracket:
     winner: int | None = None
 
 
-def bracket(event: Event, league: int) -> Bracket:
+def bracket(event: EventState, league: int) -> Bracket:
     seeds = event.leagues[league]
     changing = event.plan.sides is Sides.CHANGING_PARTNERS
     drawn: dict[frozenset[int], list[Fixture]] = defaultdict(list)
@@ -47,7 +47,7 @@ def bracket(event: Event, league: int) -> Bracket:
     return found
 
 
-def placings(event: Event, league: int) -> list[Placing[int]]:
+def placings(event: EventState, league: int) -> list[Placing[int]]:
     """By how far each has come; those who went out together share a place."""
     reached = bracket(event, league).reached
     ranked = sorted(event.standings(league), key=lambda each: -reached[each.who])
@@ -79,14 +79,14 @@ def _fours(alive: list[int]) -> list[Meeting]:
     return byes + [(pairs[n], pairs[-1 - n]) for n in range(len(pairs) // 2)]
 
 
-def _games(event: Event, meeting: Meeting, drawn: dict[frozenset[int], list[Fixture]]) -> list[Fixture]:
+def _games(event: EventState, meeting: Meeting, drawn: dict[frozenset[int], list[Fixture]]) -> list[Fixture]:
     """Those played since a partner withdrew have fewer players in them."""
     everyone = frozenset(meeting[0] + meeting[1])
     gone = everyone.difference(event.present(everyone))
     return [game for players, games in drawn.items() if everyone - gone <= players <= everyone for game in games]
 
 
-def _winners(event: Event, meeting: Meeting, games: list[Fixture], found: Bracket) -> tuple[int, ...] | None:
+def _winners(event: EventState, meeting: Meeting, games: list[Fixture], found: Bracket) -> tuple[int, ...] | None:
     """None while the meeting is undecided."""
     found.games.update(game.id for game in games)
     if any(game.id not in event.results for game in games):

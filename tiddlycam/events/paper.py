@@ -9,7 +9,7 @@ from dataclasses import replace
 from tiddlycam.events.draw import draw, with_leagues
 from tiddlycam.events.entrants import Entrant, name_key
 from tiddlycam.events.errors import EventError
-from tiddlycam.events.event import Event, Fixture, check_sides
+from tiddlycam.events.event import EventState, Fixture, check_sides
 from tiddlycam.events.plan import Plan, Sides
 from tiddlycam.events.ratings import NEWCOMER_RATING, fit_ratings
 from tiddlycam.events.scores import SEATS, Seat
@@ -45,13 +45,13 @@ class Paper:
         given = {name: each.rating for name, each in self._entered.items() if each.rating}
         return fit_ratings(self._games, dict.fromkeys(self._players, NEWCOMER_RATING) | given)
 
-    def draw(self, plan: Plan) -> Event:
+    def draw(self, plan: Plan) -> EventState:
         """Somebody who has played and is no longer among the entrants has withdrawn."""
         check_sides(self._entrants, plan.sides)
         everyone = [*self._entrants, *map(Entrant, self.strangers)]
         ids = {name_key(each.name): number for number, each in enumerate(everyone)}
         plan = replace(plan, handicaps=True)
-        event = with_leagues(Event(plan, dict(enumerate(everyone))))
+        event = with_leagues(EventState(plan, dict(enumerate(everyone))))
         league_of = {each: league for league, members in event.leagues.items() for each in members}
         rounds: dict[int, list[Fixture]] = {}
         busy_until: Counter[int] = Counter()

@@ -7,7 +7,7 @@ from datetime import datetime
 from fractions import Fraction
 
 from tiddlycam.events.entrants import Entrant
-from tiddlycam.events.event import Event, Fixture
+from tiddlycam.events.event import EventState, Fixture
 from tiddlycam.events.plan import Plan
 from tiddlycam.events.ratings import fit_ratings
 from tiddlycam.events.scores import Score
@@ -41,10 +41,10 @@ class EventRecord:
     seatings: set[tuple[int, int]] = field(default_factory=set)  # each fixture and table that were ever put together
     reports: dict[int, list[tuple[datetime, Report]]] = field(default_factory=dict)  # by fixture
     verdicts: dict[int, Verdict] = field(default_factory=dict)
-    _event: Event | None = None
+    _event: EventState | None = None
 
     @property
-    def event(self) -> Event:
+    def event(self) -> EventState:
         if self._event is None:
             self._event = self.with_entries(self.entries, self.names)
         return self._event
@@ -53,14 +53,14 @@ class EventRecord:
     def begun(self) -> set[int]:
         return {fixture for fixture, each in self.verdicts.items() if each.is_begun}
 
-    def with_entries(self, entries: dict[int, Entered], names: dict[int, str]) -> Event:
+    def with_entries(self, entries: dict[int, Entered], names: dict[int, str]) -> EventState:
         entrants = {
             player: Entrant(names[player], Fraction(each.handicap) if each.handicap else None, each.team, each.rating)
             for player, each in entries.items()
         }
         withdrawn = frozenset(player for player, each in entries.items() if each.withdrawn)
         results: dict[int, Score | None] = {n: each.score for n, each in self.verdicts.items() if each.source}
-        return Event(
+        return EventState(
             self.plan, entrants, withdrawn, self.leagues, self.rounds, results, max(self.ever_drawn, default=0)
         )
 
@@ -137,7 +137,7 @@ class Club:
                     self.heard[entry.table, entry.match] = entry.seq
 
 
-def drawn(record: EventRecord, event: Event) -> list[Drawn]:
+def drawn(record: EventRecord, event: EventState) -> list[Drawn]:
     """The entry that makes the record's draw into the event's, if they differ."""
     if (event.rounds, event.leagues) == (record.rounds, record.leagues):
         return []
@@ -146,6 +146,6 @@ def drawn(record: EventRecord, event: Event) -> list[Drawn]:
     return [Drawn(record.id, kept, event.rounds[kept:], dict(event.leagues))]
 
 
-def with_result(event: Event, fixture: int, found: Verdict) -> Event:
+def with_result(event: EventState, fixture: int, found: Verdict) -> EventState:
     results = {n: score for n, score in event.results.items() if n != fixture}
     return replace(event, results=results | ({fixture: found.score} if found.source else {}))

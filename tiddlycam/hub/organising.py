@@ -9,7 +9,7 @@ from datetime import datetime
 from tiddlycam.events.draw import draw, is_due, redraw, reseat, without_strays
 from tiddlycam.events.entrants import LONGEST_NAME, MOST_ENTRANTS, Entrant, name_key, tidy
 from tiddlycam.events.errors import EventError
-from tiddlycam.events.event import FINAL, Event, Fixture, check_sides
+from tiddlycam.events.event import FINAL, EventState, Fixture, check_sides
 from tiddlycam.events.plan import MOST_TABLES, Plan
 from tiddlycam.events.ratings import suggested_handicap
 from tiddlycam.events.scores import other, read_number, read_score
@@ -121,7 +121,7 @@ def _with_new_draw(
     return [*changes, *drawn(record, _redrawn(event, begun, now=now))]
 
 
-def _redrawn(event: Event, begun: Collection[int], *, now: bool) -> Event:
+def _redrawn(event: EventState, begun: Collection[int], *, now: bool) -> EventState:
     check_sides(list(event.entrants.values()), event.plan.sides)
     return redraw(event, begun, now=now, most_games=MOST_GAMES)
 

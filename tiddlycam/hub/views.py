@@ -8,7 +8,7 @@ from fractions import Fraction
 from string import ascii_uppercase
 
 from tiddlycam.events.draw import is_due, is_final_next, placings
-from tiddlycam.events.event import FINAL, Event, Fixture
+from tiddlycam.events.event import FINAL, EventState, Fixture
 from tiddlycam.events.plan import Sides, System
 from tiddlycam.events.ratings import predicted_points, suggested_handicap
 from tiddlycam.events.scores import GAME_POINTS, SEATS, Score, other
@@ -144,16 +144,16 @@ def club_view(club: Club) -> Json:
     }
 
 
-def side_name(event: Event, side: tuple[int, ...]) -> str:
+def side_name(event: EventState, side: tuple[int, ...]) -> str:
     return " & ".join(event.entrants[player].name for player in side)
 
 
-def _shown(event: Event) -> list[int]:
+def _shown(event: EventState) -> list[int]:
     """The final first."""
     return sorted(event.leagues)
 
 
-def _league_view(event: Event, league: int) -> Json:
+def _league_view(event: EventState, league: int) -> Json:
     is_knock_out = event.system(league) is System.KNOCK_OUT
     name = "Final" if league == FINAL else f"League {ascii_uppercase[league]}" if event.plan.leagues > 1 else "League"
     return {
