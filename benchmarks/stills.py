@@ -44,12 +44,15 @@ def report_of(reading: Reading, table: Table) -> dict:
             for index, disc in enumerate(reading.discs)
         ],
         "unsure": [(pair.upper, pair.lower) for pair in reading.overlaps if reading.in_question(pair)],
+        "doubted": [(pair.upper, pair.lower) for pair in reading.overlaps if not pair.sure],
     }
 
 
 class Run:
     def __init__(self) -> None:
         self.calls: Counter[tuple[float, bool]] = Counter()  # by confidence, and whether right
+        self.stated: Counter[float] = Counter()  # the errors that the confidences promise
+        self.doubts = PictureMarks()  # with buried pairs counted as unsure too
         self.seconds: dict[str, list[float]] = defaultdict(list)
 
     def timed(self, name, image, work, *arguments):
@@ -72,6 +75,7 @@ class Run:
             else:
                 report = report_of(reading, fitted)
                 picture = mark_picture(truth, report, known_scale)
+                self.doubts.add(mark_picture(truth, report | {"unsure": report["doubted"]}, known_scale))
                 self.mark_pairs(truth, report, reading)
             picture.misses = [f"{path.name}: {miss}" for miss in picture.misses]
             marks.add(picture)
@@ -86,12 +90,17 @@ class Run:
                 ids = names[pair.upper], names[pair.lower]
                 right = ids in squops if pair.squops else not {ids, ids[::-1]} & squops
                 confidence = pair.chance * pair.order_chance if pair.squops else 1 - pair.chance
-                self.calls[CONFIDENCES[bisect.bisect(CONFIDENCES, confidence) - 1], right] += 1
+                band = CONFIDENCES[bisect.bisect(CONFIDENCES, confidence) - 1]
+                self.calls[band, right] += 1
+                self.stated[band] += 1 - confidence
 
     def print(self) -> None:
+        print(f"unsure, with buried pairs: {self.doubts.percent('unsure', 'calls'):.1f}%")
         for least, most in zip(CONFIDENCES, (*CONFIDENCES[1:], 1), strict=True):
             wrong, count = self.calls[least, False], self.calls[least, False] + self.calls[least, True]
-            print(f"confidence {least} to {most}: {wrong} of {count} pairs wrong ({100 * wrong / (count or 1):.1f}%)")
+            print(
+                f"confidence {least} to {most}: {wrong} of {count} pairs wrong, against {self.stated[least]:.1f} stated"
+            )
         for name, times in sorted(self.seconds.items()):
             print(f"{name}: median {statistics.median(times):.2f} s, slowest {max(times):.2f} s of {len(times)}")
 

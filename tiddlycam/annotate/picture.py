@@ -12,7 +12,7 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout
 from tiddlycam.model.lens import Lens, Points
-from tiddlycam.model.reading import Reading
+from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.rules.winks import COLOURS, Colour
 
@@ -59,11 +59,11 @@ def annotated(
     doubted = {index for pair in reading.overlaps if reading.in_question(pair) for index in (pair.upper, pair.lower)}
     spots = []
     for index, disc in enumerate(reading.discs):
-        radius = winks.diameter(disc.size) / 2
+        radius = _radius(disc, winks)
         rings = disc.mm + np.array((1, 0.6, 0))[:, None, None] * radius * _CIRCLE
         room = np.full(rings.shape[:2], np.inf)
         for upper in (reading.discs[pair.upper] for pair in reading.overlaps if pair.squops and pair.lower == index):
-            room = np.minimum(room, np.linalg.norm(rings - upper.mm, axis=2) - winks.diameter(upper.size) / 2)
+            room = np.minimum(room, np.linalg.norm(rings - upper.mm, axis=2) - _radius(upper, winks))
         rim = px(rings[0], disc.height_mm)
         for at in range(len(rim) - 1):
             if room[0, at] > 0 or at % 4 == 0:
@@ -82,6 +82,10 @@ def save_picture(picture: Image, path: Path) -> None:
         path.write_bytes(cv2.imencode(path.suffix.lower(), picture)[1].tobytes())
     except OSError as fault:
         raise Refusal(f"The picture cannot be saved as {path}: {fault.strerror}.") from fault
+
+
+def _radius(disc: Disc, winks: WinkSet) -> float:
+    return (disc.diameter_mm or winks.diameter(disc.size)) / 2
 
 
 def _line(canvas: Image, points: Points, colour: tuple[int, int, int], width: int) -> None:

@@ -77,6 +77,8 @@ def _document(
                 "size": disc.size,
                 "px": point(lens.to_px(disc.mm, disc.height_mm)),
                 "mm": layout and point(disc.mm),
+                "diameter_mm": round(disc.diameter_mm, 2),
+                "chance": round(disc.chance, 3),
                 "on": sorted(labels[pair.lower] for pair in reading.overlaps if pair.squops and pair.upper == index),
             }
             for index, disc in ((index, reading.discs[index]) for index in order)

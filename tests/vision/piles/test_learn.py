@@ -8,7 +8,7 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.table import Table
 from tiddlycam.rules.winks import Colour, Wink
 from tiddlycam.simulate.stills import mid_game, opening, still
-from tiddlycam.vision.piles import keep_learning, learn_set, read_table
+from tiddlycam.vision.piles import keep_learning, learn_set, read_table, wink_diameters
 
 
 def learnt(**changes):
@@ -36,8 +36,9 @@ def test_the_number_and_size_of_winks(large, small, large_mm, small_mm):
         {"translucency": 0.3},
         {"light": replace(VENUE.light, tint=(1, 0.75, 0.45), level=0.45)},
         {"mat": (62, 112, 77), "paints": {**VENUE.paints, Colour.GREEN: (45, 155, 65)}},
+        {"mat": (14, 80, 48), "paints": {**VENUE.paints, Colour.GREEN: (70, 215, 130)}},
     ],
-    ids=["navy", "translucent", "warm and dim", "green felt"],
+    ids=["navy", "translucent", "warm and dim", "green felt", "dark felt"],
 )
 def test_red_and_blue_are_never_swapped(changes):
     shades = learnt(**changes).shades
@@ -57,6 +58,16 @@ def test_two_or_three_colours(colours):
     winks = learn_set(made.picture, table().layout)
     assert winks.colours == colours
     assert len(read_table(made.picture, Table(table().layout, winks)).discs) == 6 * len(colours)
+
+
+def test_sizes_are_measured_and_not_drawn_to_a_standard():
+    winks = learnt(kit=replace(VENUE.kit, large_mm=21.2, small_mm=16.5))
+    assert (winks.large_mm, winks.small_mm) == pytest.approx((21.2, 16.5), abs=0.25)
+
+
+def test_diameters_alone():
+    diameters = wink_diameters(shot({"G1": (100, 0), "B3": (140, 0)}).picture, table().layout)
+    assert sorted(diameters) == pytest.approx([16, 22], abs=0.4)
 
 
 def test_an_empty_mat_is_refused():

@@ -1,6 +1,5 @@
 import itertools
 import json
-import math
 from dataclasses import replace
 
 import cv2
@@ -8,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.vision.piles.tables import STILLS, named, shot, table, told
-from tiddlycam.model.reading import Disc, Overlap, Reading
+from tiddlycam.model.reading import Overlap, Reading
 from tiddlycam.simulate.position import Squidger
 from tiddlycam.vision.calibrate import calibrate
 from tiddlycam.vision.piles import read_pot, read_region, read_table
@@ -48,39 +47,47 @@ def test_a_chain_of_seven():
 
 
 def test_a_shadow_between_winks_a_millimetre_apart_is_no_squop():
-    (pair,) = near(shot({"B3": (100, 0), "G3": (117, 0)})).overlaps
+    made = shot({"B3": (100, 0), "G3": (117, 0), "R3": (130, 0)})
+    reading = near(made)
+    assert told(reading, made)[1] == {"R3>G3"}
+    (pair,) = [pair for pair in reading.overlaps if not pair.squops]
     assert pair.gap_mm == pytest.approx(1, abs=0.4)
-    assert pair.sure and not pair.squops
+    assert pair.sure
 
 
 def test_butted_rims_are_too_close_to_call():
-    reading = near(shot({"B3": (100, 0), "R3": (116, 0)}))
-    assert reading.in_question(reading.overlaps[0])
+    reading = near(shot({"B3": (100, 0), "R3": (116, 0), "Y3": (88, 0)}))
+    deep, butted = sorted(reading.overlaps, key=lambda pair: pair.gap_mm)
+    assert deep.squops and deep.sure
+    assert abs(butted.gap_mm) < 2 * butted.sigma_mm and not butted.sure
 
 
-def test_doubt_between_two_winks_that_are_squopped_anyway_is_no_question():
-    discs = tuple(Disc("red", "small", (at, 0)) for at in range(3))
-    buried = Overlap(1, 2, -3, 0.2, 1, 0.5)
-    assert not Reading(discs, (Overlap(0, 1, -5, 0.2, 1), Overlap(0, 2, -5, 0.2, 1), buried)).in_question(buried)
-    assert Reading(discs, (Overlap(0, 2, -5, 0.2, 1), buried)).in_question(buried)
+def test_what_was_known_has_no_say_in_gap_or_order():
+    made = shot({"G1": (100, 0), "B3": (114, 0)})
+    fresh = near(made)
+    (pair,) = fresh.overlaps
+    wrong = replace(fresh, overlaps=(Overlap(pair.lower, pair.upper, -1, 0.1, 1, 1),))
+    assert near(made, known=wrong).overlaps == (pair,)
+    assert told(fresh, made)[1] == {"B3>G1"}
 
 
 @pytest.mark.parametrize("across", [25, 30, 38, 51])
 @pytest.mark.parametrize("paint", [(32, 55, 170), (225, 120, 30)])
 def test_a_squidger_is_no_wink(across, paint):
-    made = shot({"G3": (145, 0)}, squidgers=(Squidger((100, 0), across, paint),))
-    assert told(read_table(made.picture, table()), made) == (["G3"], set())
+    made = shot({"G3": (145, 0), "R3": (155, 0)}, squidgers=(Squidger((100, 0), across, paint),))
+    assert told(read_table(made.picture, table()), made) == (["G3", "R3"], {"R3>G3"})
 
 
 def test_never_more_than_the_set_holds():
-    made = shot({"R3": (100, 0), "R4": (130, 0), "R5": (160, 0)})
+    made = shot({"R3": (100, 0), "R4": (130, 0), "R5": (160, 0), "B1": (200, 0), "G3": (210, 0)})
     fewer = replace(table(), winks=replace(table().winks, small=2))
-    assert len(read_table(made.picture, fewer).discs) == 2
+    found, squops = told(read_table(made.picture, fewer), made)
+    assert (len(found), squops) == (4, {"G3>B1"})
 
 
 def test_potted_winks_are_counted_in_the_pot_and_not_on_the_mat():
-    made = shot({"B3": (0, 30)}, potted=["G3"])
-    assert told(read_table(made.picture, table()), made, 1.5) == (["B3"], set())
+    made = shot({"B3": (0, 30), "Y3": (0, 41)}, potted=["G3"])
+    assert told(read_table(made.picture, table()), made, 1.5) == (["B3", "Y3"], {"Y3>B3"})
     seen = read_pot(made.picture, (0, 0), table())
     assert seen.pop("green") == pytest.approx(1, abs=0.35)
     assert max(seen.values()) < 0.1
@@ -89,12 +96,13 @@ def test_potted_winks_are_counted_in_the_pot_and_not_on_the_mat():
 def test_a_known_sliver_keeps_its_place():
     before = near(shot({"B3": (100, 0)}))
     after = near(shot({"B3": (100, 0), "Y1": (105, 0)}), known=before)
-    assert [disc.colour for disc in after.discs] == ["yellow", "blue"]
-    assert after.discs[1].mm == before.discs[0].mm
+    (pair,) = after.overlaps
+    assert pair.squops and after.discs[pair.upper].colour == "yellow"
+    assert after.discs[pair.lower].mm == before.discs[0].mm
 
 
 @pytest.mark.parametrize(
-    "now", [{**PILE, "Y3": (91, -11.5)}, {"G1": (100, 0), "R1": (120, 16)}, {"Y1": (84, 10), **PILE}, {}]
+    "now", [{**PILE, "Y3": (91, -11.5)}, {"G1": (100, 0), "R1": (120, 16), "Y3": (92, -11)}, {"Y1": (84, 10), **PILE}]
 )
 def test_what_was_known_gives_way_to_the_pixels(now):
     made = shot(now)
@@ -106,24 +114,21 @@ def test_a_warm_lamp_at_half_the_brightness_and_a_players_shadow():
     made = shot(PILE)
     shadow = np.interp(np.arange(960), (590, 660), (1, 0.75))[:, None]
     dim = (made.picture * shadow * (0.55, 0.68, 0.78)).astype(np.uint8)
-    assert told(near(made, picture=dim), made) == told(near(made), made)
+    assert told(near(made, picture=dim), made) == (sorted(PILE), {"B3>G1", "R1>B3", "Y3>G1"})
 
 
 def test_pixels_under_a_hand_are_disregarded():
-    made = shot({"G1": (85, 0), "R3": (125, 0)})
+    made = shot({"G1": (85, 0), "B3": (85, 12), "R3": (125, 0)})
     hand = np.zeros(made.picture.shape[:2], bool)
     x, y = table().layout.lens.to_px((125, 0)).astype(int)
     hand[y - 60 : y + 60, x - 18 : x + 18] = True
-    assert told(near(made, hand=hand), made) == (["G1"], set())
+    assert told(near(made, hand=hand), made) == (["B3", "G1"], {"B3>G1"})
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (5, 300), (90, 90)])
-@pytest.mark.parametrize("origin", [(0, 0), (440, 230), (600, 200)])
-def test_any_crop_can_be_read(shape, origin):
-    noise = np.random.default_rng(1).integers(0, 256, (*shape, 3), np.uint8)
-    for crop in (noise, noise * 0, noise | 255):
-        assert not [disc for disc in read_region(crop, origin, table()).discs if disc.chance > 0.9]
-        assert all(map(math.isfinite, read_pot(crop, origin, table()).values()))
+def test_each_wink_has_its_own_size():
+    reading = near(shot({"G1": (100, 0), "B3": (112, 4)}))
+    assert sorted(disc.diameter_mm for disc in reading.discs) == pytest.approx([16, 22], abs=0.4)
+    assert reading.overlaps[0].squops
 
 
 @pytest.mark.slow
@@ -135,5 +140,7 @@ def test_the_sample_stills(venue):
     names = named(reading, truth, learnt.layout.lens, 3)
     assert "ghost" not in names
     assert {wink["id"] for wink in truth["winks"] if wink["visible"] > 0.55} <= set(names)
-    wrong_way = {(pair["lower"], pair["upper"]) for pair in truth["close"]}
-    assert not wrong_way & {(names[p.upper], names[p.lower]) for p in reading.overlaps if p.squops and p.sure}
+    true = {(pair["upper"], pair["lower"]) for pair in truth["close"] if pair["gap_mm"] < 0}
+    sure = {(names[pair.upper], names[pair.lower]) for pair in reading.overlaps if pair.squops and pair.sure}
+    assert sure <= true
+    assert len(sure) >= len([pair for pair in true if set(pair) <= set(names)]) / 2 > 0

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -10,133 +11,147 @@ import numpy as np
 
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
-from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens, Points
 from tiddlycam.model.reading import Reading
 from tiddlycam.model.wink_set import WinkSet
-from tiddlycam.rules.winks import COLOURS, Colour
-from tiddlycam.vision.piles.clutter import depth_inside
-from tiddlycam.vision.piles.layers import DUE, RADIUS
-from tiddlycam.vision.piles.learn import typical_shade
-from tiddlycam.vision.piles.ovals import Oval, background, find_ovals, flattened, slant
-from tiddlycam.vision.piles.palette import USUAL, Mask, Shade, hue, hues_apart
-from tiddlycam.vision.piles.read import searches, summed_up
-from tiddlycam.vision.piles.search import Search
-from tiddlycam.vision.piles.verdict import overlap_chance
-from tiddlycam.vision.piles.view import View
+from tiddlycam.vision.piles import colours, judges, pile
+from tiddlycam.vision.piles.layers import CLEAR_VIEW
+from tiddlycam.vision.piles.learn import WHOLE, two_sizes
+from tiddlycam.vision.piles.network import SMALL_MM
+from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
+from tiddlycam.vision.piles.read import likely, read_patches
+from tiddlycam.vision.piles.scales import Oval, find_ovals, halvings, oval_of, plain_view
+from tiddlycam.vision.piles.slant import flattened, slant
+from tiddlycam.vision.piles.view import TableView, WinkScale
 
-_WORKING_PX = 900  # the longer side
-_WINK_MM = 18.0  # what the smallest clear wink is taken to be
-_RATIO = 22 / 16
-_PX_PER_MM = 2.0
-_GIVE_MM = 0.13  # a hand-held camera is near, so a wink on a pile looks bigger
+_PLAN_PX_PER_MM = 1.6
+_MARGIN_MM = 60.0  # round the winks that were first found, for those that were not
+_WIDEST_PLAN_PX = 3600
+_MOST_PX = 350_000  # of patches
+_MOST_PLANS = 3
+_ROUND_ENOUGH = 0.008  # the mean oval, as a share of the radius
+_LEAST_WINK_PX = 11
+_STEEPEST_DEGREES = 62
+_SAME_SIZE = 0.07  # a share of a diameter: a wink on a pile is nearer the camera
+_NO_WINK = "No whole wink can be seen; photograph the pile from above, with some plain table all round it."
+_NOT_WINKS = "The round things in this picture do not look like winks, which are flat, and blue, green, red or yellow."
 
 
 class CloseUp(NamedTuple):
-    """Millimetres are only as good as a guess at the winks' size."""
+    """Millimetres take a small wink to be 16 mm."""
 
     lens: Lens
     winks: WinkSet
     reading: Reading
 
 
+@dataclass(frozen=True, eq=False)
+class PlanView:
+    """The table near the winks, as if from straight above."""
+
+    view: TableView
+    beyond: Mask  # what the photograph does not show
+    homography: Points  # millimetres to the photograph's pixels
+    camera: Points
+    places: Points  # of the winks that it was made from, in its own pixels
+
+    def patches(self, scale: WinkScale) -> list[RectifiedPatch]:
+        return list(
+            self.view.patches(self.beyond, self.view.blobs(self.beyond, scale.unit, self.places), scale, _MOST_PX)
+        )
+
+    def ovals(self, patches: list[RectifiedPatch]) -> list[Oval]:
+        """Every disc after the layered fit, in the photograph's pixels."""
+        found = []
+        for patch in patches:
+            for disc in pile.fit_patch(patch, judges.shipped()).discs(judges.shipped()):
+                mm = self.view.locate(oval_of(patch, disc).outline)
+                found.append(Oval(disc, flattened(np.linalg.inv(self.homography), mm)))
+        return [oval for oval in found if oval.disc.chance > 0.6]
+
+
 def read_close_up(image: Image) -> CloseUp:
-    shrink = max(1.0, max(image.shape[:2]) / _WORKING_PX)
-    size = max(1, round(image.shape[1] / shrink)), max(1, round(image.shape[0] / shrink))
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    ovals = find_ovals(small) if min(size) > 16 else []
+    """Refuses a picture that is not of winks, or is too small or too slanted to judge."""
+    pyramid, rough = halvings(image), WinkScale(1.0)
+    ovals = find_ovals(pyramid) if min(image.shape[:2]) > _LEAST_WINK_PX else []
+    for _ in range(_MOST_PLANS):  # outlines are measured better once they are nearly round
+        plan = _plan(pyramid, ovals)
+        patches = plan.patches(rough)
+        ovals = plan.ovals(patches)
+        oblong = [oval.disc.oval / oval.disc.radius for oval in ovals if oval.disc.visible > CLEAR_VIEW]
+        if abs(np.mean(oblong or [0])) < _ROUND_ENOUGH:
+            break
+    groups = colours.named([oval.disc for oval in ovals])
+    if not groups:
+        raise Refusal(_NOT_WINKS if ovals else _NO_WINK)
+    discs = [disc for group in groups.values() for disc in group]
+    sizes = two_sizes([2 * disc.radius for disc in [disc for disc in discs if disc.visible > WHOLE] or discs])
+    doubts = [(2 * disc.radius, _SAME_SIZE * 2 * disc.radius + 3 * disc.sigma) for disc in discs]
+    if strays := [own for own, doubt in doubts if abs(np.subtract(sizes, own)).min() > doubt]:
+        sizes = sizes if len(sizes) > 1 else tuple(sorted((*sizes, float(np.median(strays)))))
+        strays = [own for own, doubt in doubts if abs(np.subtract(sizes, own)).min() > doubt]
+    winks = WinkSet(colours.shades_of(groups), small_mm=sizes[0], large_mm=sizes[-1])
+    winks = winks.with_counts(dict.fromkeys(groups, (len(discs) * (len(sizes) > 1), len(discs))))
+    # Knowing the sizes helps to part a heap, but only if every wink has one of them.
+    scale = rough if strays else WinkScale.of(winks)
+    strangers = [oval.disc.shade for oval in ovals if oval.disc not in discs]
+    patches = patches if strays else plan.patches(scale)
+    reading = likely(read_patches(plan.view, patches, winks, scale, strangers=strangers))
+    if not reading.discs:
+        raise Refusal(_NOT_WINKS)
+    counts = {colour: [disc.size for disc in reading.discs if disc.colour is colour] for colour in groups}
+    winks = winks.with_counts({colour: (own.count("large"), own.count("small")) for colour, own in counts.items()})
+    return _rescaled(CloseUp(plain_view(image, plan.homography, plan.camera).layout.lens, winks, reading), plan)
+
+
+def _rescaled(read: CloseUp, plan: PlanView) -> CloseUp:
+    """So that a small wink is just 16 mm."""
+    by = SMALL_MM / read.winks.small_mm
+    lens = plain_view(np.empty((*read.lens.size[::-1], 0), np.uint8), plan.homography / (by, by, 1), plan.camera * by)
+    discs = (
+        replace(
+            one,
+            mm=(one.mm[0] * by, one.mm[1] * by),
+            height_mm=one.height_mm * by,
+            sigma_mm=one.sigma_mm * by,
+            diameter_mm=one.diameter_mm * by,
+        )
+        for one in read.reading.discs
+    )
+    pairs = (replace(pair, gap_mm=pair.gap_mm * by, sigma_mm=pair.sigma_mm * by) for pair in read.reading.overlaps)
+    winks = replace(read.winks, small_mm=SMALL_MM, large_mm=read.winks.large_mm * by)
+    return CloseUp(lens.layout.lens, winks, Reading(tuple(discs), tuple(pairs)))
+
+
+def _plan(pyramid: list[Image], ovals: list[Oval]) -> PlanView:
     if not ovals:
-        raise Refusal("No whole wink can be seen; photograph the pile from above, with some plain table all round it.")
-    homography, camera = slant(ovals, size)
-    outlines = flattened(homography, np.array([oval.outline for oval in ovals]))
-    radii = np.linalg.norm(outlines - outlines.mean(1, keepdims=True), axis=2)
-    roundness = radii.min(1) / radii.max(1)
-    diameters = _sizes(2 * radii[roundness > roundness.max() - 0.1].mean(1))
-    unit = diameters[0] / _WINK_MM
-    homography, camera = homography * (unit, unit, 1), camera / unit
-    view, beyond = _from_above(small, homography, camera, outlines / unit)
-
-    like = WinkSet(_shades(ovals), softness_px=max(0.5, 0.7 * _PX_PER_MM / unit))
-    # A covered wink may be of a larger size than those in clear view, or of a smaller one.
-    pairs = [(_WINK_MM, _WINK_MM * _RATIO), (_WINK_MM / _RATIO, _WINK_MM)]
-    if len(diameters) > 1:
-        measured = (_WINK_MM, diameters[1] / unit)
-        pairs[1:] = [measured] if abs(measured[1] / pairs[0][1] - 1) > 0.05 else []
-    sets = [replace(like, small_mm=float(low), large_mm=float(high)) for low, high in pairs]
-    tried = [(winks, searches(view, winks, Reading(), beyond, _GIVE_MM)) for winks in sets]
-    winks, found = min(tried, key=lambda each: sum(map(_shortfall, each[1])))
-
-    x, y = np.array(image.shape[1::-1]) / size
-    enlarge = np.array([(x, 0, (x - 1) / 2), (0, y, (y - 1) / 2), (0, 0, 1)])
-    reading = _allowing_for_sides(summed_up(found, view, winks, Reading()), camera, winks.thickness_mm)
-    return CloseUp(_lens(image, enlarge @ homography, camera), winks, reading)
-
-
-def _shortfall(search: Search) -> float:
-    """The wrong sizes take more winks, strain their radii, and leave more to be set aside as clutter."""
-    winks, samples = search.stack.winks, search.patch.samples
-    misfits = 400 * len(winks) + 2000 * abs(winks[:, RADIUS] - winks[:, DUE]).sum()
-    return float(search.cost + misfits - 8 * len(samples.x) * samples.area)
-
-
-def _allowing_for_sides(reading: Reading, camera: Points, thickness: float) -> Reading:
-    """From a slant, a wink hides a strip of the one behind it without lying on it."""
-    overlaps = []
-    for pair in reading.overlaps:
-        upper, lower = (np.array(reading.discs[index].mm) for index in (pair.upper, pair.lower))
-        way = (upper - lower) / max(float(np.linalg.norm(upper - lower)), 1e-6)
-        strip = max(float(way @ (camera[:2] - upper) / camera[2]), 0) * thickness
-        gap, sigma = pair.gap_mm + 0.7 * strip, float(np.hypot(pair.sigma_mm, 0.4 * strip))
-        overlaps.append(replace(pair, gap_mm=gap, sigma_mm=sigma, chance=overlap_chance(gap, sigma)))
-    return replace(reading, overlaps=tuple(overlaps))
-
-
-def _sizes(diameters: Points) -> Points:
-    """The one or two commonest, smaller first."""
-    found: list[float] = []
-    while len(diameters) and len(found) < 2:
-        ratios = abs(np.log(diameters[:, None] / diameters))
-        commonest = (ratios < 0.09).sum(1).argmax()
-        found.append(float(np.median(diameters[ratios[commonest] < 0.09])))
-        diameters = diameters[(ratios[commonest] > 0.18) & (ratios[commonest] < 0.7)]
-    return np.sort(found)
-
-
-def _shades(ovals: list[Oval]) -> dict[Colour, Shade]:
-    """For each colour, the ovals most like it; so orange counters are neither red nor yellow."""
-    seen = np.array([oval.shade for oval in ovals], float)
-    apart = hues_apart(hue(seen)[:, None], hue([USUAL[colour] for colour in COLOURS]))
-    shades = dict(USUAL)
-    for index, colour in enumerate(COLOURS):
-        mine = (apart.argmin(1) == index) & (apart[:, index] < min(apart[:, index].min() + 0.1, 0.8))
-        if mine.any():
-            shades[colour] = typical_shade(seen[mine], USUAL[colour])
-    return shades
-
-
-def _from_above(image: Image, homography: Points, camera: Points, outlines: Points) -> tuple[View, Mask]:
-    """The table near the winks as a plan, and the part of the plan that the picture does not show."""
-    height, width = image.shape[:2]
-    corners = np.array([(0, 0), (width, 0), (0, height), (width, height)], float)
-    low, high = outlines.min((0, 1)) - 150, outlines.max((0, 1)) + 150
-    if (np.column_stack([corners, np.ones(4)]) @ np.linalg.inv(homography)[2] > 0).all():  # no horizon in view
-        seen = flattened(homography, corners)
-        low, high = np.maximum(low, seen.min(0) - 40), np.minimum(high, seen.max(0) + 40)
-    to_plan = np.array([(1, 0, -low[0]), (0, -1, high[1]), (0, 0, 1 / _PX_PER_MM)]) * _PX_PER_MM
-    columns, rows = ((high - low) * _PX_PER_MM).astype(int).clip(1, 3000).tolist()
-    warp = to_plan @ np.linalg.inv(homography)
-    shrink = np.sqrt(abs(np.linalg.det(homography[:2, :2]))) / _PX_PER_MM
-    soft = cv2.GaussianBlur(image, (0, 0), 0.35 * shrink) if shrink > 1.3 else image
-    plan = cv2.warpPerspective(soft, warp, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    beyond = cv2.warpPerspective(np.ones((height, width), np.uint8), warp, (columns, rows)) == 0
-    # Winks may fill the picture, so surround it with bare table for them to be told from.
-    surround = depth_inside(beyond, _PX_PER_MM, 1) > 12
-    plan[surround] = background(image)
-    everywhere = 4 * float(abs(np.array([low, high])).max())
-    layout = Layout(_lens(plan, to_plan, camera), Mat(everywhere, everywhere), Pot((everywhere, everywhere)))
-    return View(plan, (0, 0), layout), beyond & ~surround
-
-
-def _lens(image: Image, homography: Points, camera: Points) -> Lens:
-    first, second, third, place = ((a, b, c) for a, b, c in np.vstack([homography, camera]).tolist())
-    return Lens((image.shape[1], image.shape[0]), (first, second, third), (0.0, 0.0), place)
+        raise Refusal(_NO_WINK)
+    winks = [oval for oval in ovals if oval.disc.coloured] or ovals
+    across = 2 * float(np.quantile([oval.radius for oval in winks], 0.25))
+    if across < _LEAST_WINK_PX:
+        raise Refusal(f"A wink is only {across:.0f} pixels across in this picture; take it from closer.")
+    outlines = np.array([oval.outline for oval in winks])
+    trust = np.array([oval.disc.visible**2 * (oval.disc.visible > CLEAR_VIEW) for oval in winks])
+    homography, camera = slant(outlines, trust, (pyramid[0].shape[1], pyramid[0].shape[0]))
+    flat = flattened(homography, outlines)
+    if math.degrees(math.atan2(math.dist(np.median(flat, (0, 1)), camera[:2]), camera[2])) > _STEEPEST_DEGREES:
+        raise Refusal("The picture is taken from too low to judge; hold the camera above the winks.")
+    diameters = 2 * np.linalg.norm(flat - flat.mean(1, keepdims=True), axis=2).mean(1)
+    unit = two_sizes(diameters.tolist())[0] / SMALL_MM
+    homography, camera, flat = homography * (unit, unit, 1), camera / unit, flat / unit
+    low, high = flat.min((0, 1)) - _MARGIN_MM, flat.max((0, 1)) + _MARGIN_MM
+    to_plan = np.array([(1, 0, -low[0]), (0, -1, high[1]), (0, 0, 1 / _PLAN_PX_PER_MM)]) * _PLAN_PX_PER_MM
+    size = ((high - low) * _PLAN_PX_PER_MM).astype(int).clip(1, _WIDEST_PLAN_PX).tolist()
+    shrink = across / SMALL_MM / _PLAN_PX_PER_MM
+    level = min(max(int(math.log2(shrink)), 0), len(pyramid) - 1)
+    image, zoom = pyramid[level], 2**level
+    warp = (
+        to_plan
+        @ np.linalg.inv(homography)
+        @ np.array([(zoom, 0, (zoom - 1) / 2), (0, zoom, (zoom - 1) / 2), (0, 0, 1)])
+    )
+    how = cv2.INTER_CUBIC if size[0] * size[1] < _WIDEST_PLAN_PX**2 / 8 else cv2.INTER_LINEAR
+    picture = cv2.warpPerspective(image, warp, size, flags=how, borderMode=cv2.BORDER_REPLICATE)
+    beyond = cv2.warpPerspective(np.ones(image.shape[:2], np.uint8), warp, size, flags=cv2.INTER_NEAREST) == 0
+    view = plain_view(picture, to_plan, camera)
+    return PlanView(view, beyond, homography, camera, view.to_px(flat.mean(1)))

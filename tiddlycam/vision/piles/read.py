@@ -4,71 +4,122 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tiddlycam.model.frame import Image
+from tiddlycam.model.lens import Points
 from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import Size, WinkSet
 from tiddlycam.rules.winks import COLOURS, Colour
-from tiddlycam.vision.piles.clutter import without_clutter
-from tiddlycam.vision.piles.layers import COLUMNS, HOLD, KNOWN, Doubles, wink
-from tiddlycam.vision.piles.palette import Mask, palette_of
-from tiddlycam.vision.piles.patch import Patch
-from tiddlycam.vision.piles.search import Kinds, Search
-from tiddlycam.vision.piles.verdict import Setting, verdict
-from tiddlycam.vision.piles.view import View
+from tiddlycam.vision.piles import features, judges
+from tiddlycam.vision.piles.colours import log_shades, unlikeness
+from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
+from tiddlycam.vision.piles.pile import LIKELY, KnownDisc, PatchFit, fit_patch
+from tiddlycam.vision.piles.view import TableView, WinkScale
+from tiddlycam.vision.piles.votes import Candidate
 
 _NOTHING = Reading()
-_TRIALS = 400  # for one picture, so that a patterned cloth cannot take for ever
-_LARGEST_MM2 = 16000  # more than a whole set can cover
+_SLIVER = 0.4  # a known wink that shows less of its face keeps the place that it had
+_SIGMA_FLOOR_MM = 0.08  # what calibration adds to any position
+_TWIN_MM = 4.0  # two patches that both hold a wink agree at least this well
 
 
 def read_table(image: Image, table: Table) -> Reading:
-    """Every wink on the mat."""
-    return read_region(image, (0, 0), table)
+    """Every wink on the mat that is likelier there than not."""
+    return likely(read_region(image, (0, 0), table))
 
 
 def read_region(
     crop: Image, origin: tuple[int, int], table: Table, known: Reading = _NOTHING, ignore: Mask | None = None
 ) -> Reading:
-    """The winks in a crop whose first pixel is at `origin`.
+    """The winks in a crop whose first pixel is at `origin`, doubtful ones included. `ignore` marks a hand.
 
-    `known` is what lay there before, which is believed unless the pixels say otherwise. `ignore` marks a hand.
+    `known` is what lay there before. It helps a covered wink to be found, but gaps and order are this look's own.
     """
-    return within_set(read_view(View(crop, origin, table.layout), table.winks, known, ignore), table.winks)
-
-
-def read_view(view: View, winks: WinkSet, known: Reading = _NOTHING, ignore: Mask | None = None) -> Reading:
-    """As many winks as the pixels show, whatever the set holds."""
-    return summed_up(searches(view, winks, known, ignore), view, winks, known)
-
-
-def searches(view: View, winks: WinkSet, known: Reading, ignore: Mask | None, give: float = 0.04) -> list[Search]:
-    """One finished search for each group of winks. `give` is how far a radius may be from its size's."""
-    kinds = Kinds(palette_of(winks), tuple(winks.diameter(size) / 2 for size in winks.sizes), give)
-    heights = [disc.height_mm for disc in known.discs]
-    expected = view.to_px_each(np.array([disc.mm for disc in known.discs]).reshape(-1, 2), np.array(heights))
+    view, scale = TableView(crop, origin, table.layout), WinkScale.of(table.winks)
     hidden = view.hidden(ignore)
-    found = view.survey(hidden, kinds.palette, expected)
-    above = frozenset((pair.upper, pair.lower) for pair in known.overlaps if pair.squops and pair.sure)
-    done: list[Search] = []
-    for patch in view.patches(hidden, found, kinds.palette, winks.softness_px) if found else ():
-        search = Search(without_clutter(patch, kinds.palette, max(kinds.radii)), kinds, above)
-        if 0 < len(search.patch.samples.x) * patch.samples.area < _LARGEST_MM2:
-            budget = _TRIALS - sum(earlier.trials for earlier in done)
-            search.run(_known_rows(patch, kinds, winks.sizes, known, expected), budget)
-            done.append(search)
-    return done
+    patches = view.patches(hidden, view.blobs(hidden, scale.unit, _expected(view, known)), scale)
+    return within_set(read_patches(view, patches, table.winks, scale, known), table.winks)
 
 
-def summed_up(found: list[Search], view: View, winks: WinkSet, known: Reading) -> Reading:
-    setting = Setting(winks, winks.sizes, known, view.locate)
-    reading = joined(verdict(search, setting) for search in found)
-    return only(reading, [index for index, disc in enumerate(reading.discs) if _has_room(disc, view, winks)])
+def read_patches(
+    view: TableView,
+    patches: Iterable[RectifiedPatch],
+    winks: WinkSet,
+    scale: WinkScale,
+    known: Reading = _NOTHING,
+    strangers: Sequence[Points] = (),
+) -> Reading:
+    """As many winks as the pixels show, however many the set holds. `strangers` are the shades of what is no wink."""
+    expected, whole = _expected(view, known), _NOTHING
+    for patch in patches:
+        fit = fit_patch(patch, judges.shipped(), _known_in(patch, scale, known, expected))
+        part = _on_the_table(view, fit, winks, scale, known, strangers)
+        fresh = [i for i, new in enumerate(part.discs) if all(math.dist(new.mm, d.mm) > _TWIN_MM for d in whole.discs)]
+        whole = joined((whole, only(part, fresh)))
+    return whole
+
+
+def _on_the_table(
+    view: TableView, fit: PatchFit, winks: WinkSet, scale: WinkScale, known: Reading, strangers: Sequence[Points]
+) -> Reading:
+    patch, shades = fit.patch, log_shades(winks)
+    found, overlaps = fit.discs(judges.shipped()), fit.overlaps(judges.shipped())
+    if not found:
+        return _NOTHING
+    possible = [colour in winks.colours for colour in COLOURS]
+    colours = judges.shipped().colour(features.colour_features(patch, found, shades), possible)
+    heights = np.array([max(one.height, 0) for one in found]) * scale.unit
+    places = view.locate(patch.to_px(np.array([one.centre for one in found])), heights)
+    discs = []
+    for one, chances, (x, y), height in zip(found, colours, places.tolist(), heights.tolist(), strict=True):
+        size, unlike = _size(one, winks, scale), min(unlikeness(one.shade, shades[chances.argmax()]), 1)
+        foreign = size is None or any(unlikeness(one.shade, other) < unlike for other in strangers)
+        disc = Disc(
+            COLOURS[chances.argmax()],
+            size or "large",
+            (x, y),
+            height,
+            math.hypot(one.sigma * scale.unit, _SIGMA_FLOOR_MM),
+            one.visible,
+            0.0 if foreign else one.chance * float(chances.max()),
+            diameter_mm=2 * one.radius * scale.unit,
+        )
+        if one.known is not None and one.visible < _SLIVER:
+            old = known.discs[one.known]
+            disc = replace(disc, colour=old.colour, mm=old.mm, height_mm=old.height_mm, chance=one.chance)
+        discs.append(disc)
+    pairs = (replace(pair, gap_mm=pair.gap_mm * scale.unit, sigma_mm=pair.sigma_mm * scale.unit) for pair in overlaps)
+    return likely(Reading(tuple(discs), tuple(pairs)), LIKELY)
+
+
+def _size(one: Candidate, winks: WinkSet, scale: WinkScale) -> Size | None:
+    """None for a disc that is too wide for this set."""
+    if scale.radii:
+        return None if one.size is None else scale.sizes[one.size]
+    return min(winks.sizes, key=lambda size: abs(winks.diameter(size) - 2 * one.radius * scale.unit))
+
+
+def _expected(view: TableView, known: Reading) -> Points:
+    heights = np.array([disc.height_mm for disc in known.discs])
+    return view.to_px_each(np.array([disc.mm for disc in known.discs]).reshape(-1, 2), heights)
+
+
+def _known_in(patch: RectifiedPatch, scale: WinkScale, known: Reading, expected: Points) -> list[KnownDisc]:
+    far = patch.cells[-1, -1]
+    return [
+        KnownDisc(index, place, COLOURS.index(disc.colour), scale.sizes.index(disc.size))
+        for index, (disc, place) in enumerate(zip(known.discs, patch.to_places(expected).tolist(), strict=True))
+        if disc.size in scale.sizes and 0 <= place.real <= far.real and 0 <= place.imag <= far.imag
+    ]
+
+
+def likely(reading: Reading, least: float = 0.5) -> Reading:
+    return only(reading, [index for index, disc in enumerate(reading.discs) if disc.chance > least])
 
 
 def joined(readings: Iterable[Reading]) -> Reading:
@@ -101,38 +152,3 @@ def within_set(reading: Reading, winks: WinkSet) -> Reading:
         if counts[disc.colour, disc.size] <= winks.count(disc.colour, disc.size):
             kept.append(index)
     return only(reading, sorted(kept))
-
-
-def _has_room(disc: Disc, view: View, winks: WinkSet) -> bool:
-    """A disc that would lie through the pot's base is a fringe of the pot."""
-    pot = view.layout.pot
-    return (disc.visible > 0.16 and disc.chance > 0.8) or math.dist(disc.mm, pot.mm) > (
-        pot.base_mm + winks.diameter(disc.size)
-    ) / 2 - 3
-
-
-def _known_rows(patch: Patch, kinds: Kinds, sizes: tuple[Size, ...], known: Reading, expected: Doubles) -> Doubles:
-    """The known winks that lay in this patch, top first."""
-    rows = []
-    places = patch.to_places(expected)
-    for index in _top_first(known):
-        disc = known.discs[index]
-        if disc.size not in sizes:
-            continue
-        colour, size = COLOURS.index(disc.colour), sizes.index(disc.size)
-        row = wink((*places[index], kinds.radii[size]), kinds.palette.usual[colour], colour, size, kinds.give)
-        row[KNOWN], row[HOLD] = index, 2 / (0.15**2 + disc.sigma_mm**2)
-        if (-kinds.radii[size] < row[:2]).all() and (
-            row[:2] < np.array(patch.mine.shape[::-1]) / patch.scale + 9
-        ).all():
-            rows.append(row)
-    return np.array(rows).reshape(-1, COLUMNS)
-
-
-def _top_first(known: Reading) -> list[int]:
-    level = [0] * len(known.discs)
-    squops = [pair for pair in known.overlaps if pair.squops]
-    for _ in range(min(len(squops), 12)):
-        for pair in squops:
-            level[pair.upper] = max(level[pair.upper], level[pair.lower] + 1)
-    return sorted(range(len(level)), key=lambda index: -level[index])

@@ -1,7 +1,8 @@
-"""A picture, or a crop of one, together with where it is on the table."""
+"""A picture, or a crop of one, together with where it is on the table; and the patches that are cut from it."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,20 +12,45 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout
 from tiddlycam.model.lens import Point, Points
-from tiddlycam.vision.piles.palette import Mask, Palette
-from tiddlycam.vision.piles.patch import Patch, cut
-from tiddlycam.vision.piles.survey import Survey, cell_size, survey
+from tiddlycam.model.wink_set import Size, WinkSet
+from tiddlycam.vision.piles.blobs import Blobs, find_blobs
+from tiddlycam.vision.piles.network import PX_PER_MM, SMALL_MM, Floats, whole_side
+from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
+from tiddlycam.vision.piles.resample import resampled
 
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
-_WIDEST_MM = 330  # a coloured thing wider than this is a sleeve or a book
-_WHOLE_MM = 13.5
-_MOST_GROUPS = 120
+NOWHERE = np.zeros((0, 2))
 _FRINGE_MM = 1.6  # of the pot and the mat's edge
+_CONTEXT_MM = 2.0  # round a group, beside its own margin
+_MOST_PX = 700_000  # of patches from one picture, so that clutter cannot take for ever
+_PATCH_COST_PX = 2500  # what each patch costs beside its area
+_RESAMPLING_BLUR_MM = 0.16
+_BEYOND = 2  # marks what the picture does not show
+
+
+@dataclass(frozen=True)
+class WinkScale:
+    """How large the winks to be looked for are."""
+
+    unit: float  # the table's millimetres to one of the network's
+    radii: tuple[float, ...] = ()  # in the network's millimetres, smallest first; none if only roughly known
+    sizes: tuple[Size, ...] = ()
+    softness_px: float = WinkSet.softness_px
+
+    @classmethod
+    def of(cls, winks: WinkSet) -> WinkScale:
+        sizes = winks.sizes[::-1] or ("small",)
+        unit = winks.diameter(sizes[0]) / SMALL_MM
+        return cls(unit, tuple(winks.diameter(size) / 2 / unit for size in sizes), sizes, winks.softness_px)
+
+
+def edge_blur(softness_mm: float) -> float:
+    return math.hypot(softness_mm, _RESAMPLING_BLUR_MM)
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class TableView:
     image: Image
     origin: tuple[float, float]
     layout: Layout
@@ -56,37 +82,61 @@ class View:
         fill(mask, np.asarray(cv2.convexHull(np.vstack([base, rim]).astype(np.float32))[:, 0], float), 1)
         return mask.view(bool) if ignore is None else mask.view(bool) | ignore
 
-    def survey(self, hidden: Mask, palette: Palette, expected: Points) -> Survey | None:
-        """None when no mat is in view."""
-        px_per_mm = self.layout.lens.px_per_mm()
-        step = cell_size(px_per_mm)
-        rows, columns = hidden.shape[0] // step, hidden.shape[1] // step
-        if min(rows, columns) < 3:
-            return None
-        corners = [hidden[y::step, x::step][:rows, :columns] for y in (0, step - 1) for x in (0, step - 1)]
-        usable = ~(corners[0] | corners[1] | corners[2] | corners[3])
-        return survey(self.image, step, px_per_mm, usable, palette, expected) if usable.any() else None
+    def blobs(self, hidden: Mask, unit: float, expected: Points = NOWHERE, sift: bool = True) -> Blobs | None:
+        x, y = self.locate(np.array([self.image.shape[1::-1]]) / 2)[0].tolist()
+        middle = (x, y) if self.layout.mat.inside_edge((x, y)) > 0 else (0.0, 0.0)
+        return find_blobs(self.image, hidden, self.layout.lens.px_per_mm(middle) * unit, expected, sift)
 
-    def patches(self, hidden: Mask, found: Survey, palette: Palette, softness: float) -> Iterator[Patch]:
-        middles = self.locate(found.to_px(found.boxes[:, :2] + found.boxes[:, 2:] / 2))
-        for group, ((width, height), middle) in enumerate(
-            zip(found.boxes[:_MOST_GROUPS, 2:], middles, strict=False), 1
-        ):
-            jacobian = self.layout.lens.jacobian(middle)
-            if max(width, height) * found.step > _WIDEST_MM * np.sqrt(abs(np.linalg.det(jacobian))):
-                continue
-            if self._only_a_corner(found, group):
-                continue
-            if patch := cut(self.image, hidden, found, group, jacobian, palette, softness):
-                yield patch
+    def patches(
+        self, hidden: Mask, blobs: Blobs | None, scale: WinkScale, most_px: int = _MOST_PX
+    ) -> Iterator[RectifiedPatch]:
+        """One for each group, the most promising first."""
+        if blobs is None:
+            return
+        groups = blobs.groups.astype(np.float32)
+        for group in np.argsort(-blobs.promise, kind="stable").tolist():
+            left, top, width, height = blobs.boxes[group].tolist()
+            corners = blobs.to_px(
+                np.array([(0, 0), (width, 0), (0, height), (width, height)]) + np.array((left, top)) - 0.5
+            )
+            mat = blobs.mat[top : top + height, left : left + width].mean((0, 1))
+            patch = self.patch(corners, mat, hidden, scale)
+            most_px -= patch.seen.size + _PATCH_COST_PX
+            if most_px < 0:
+                return
+            to_squares = np.column_stack(
+                [patch.affine[:, :2] / PX_PER_MM / blobs.step, blobs.to_squares(patch.affine[:, 2])]
+            )
+            owners = _nearest(groups, to_squares, patch.seen.shape[::-1], 0)
+            patch.seen[(owners != 0) & (owners != group + 1)] = False
+            yield patch
 
-    def _only_a_corner(self, found: Survey, group: int) -> bool:
-        """Whether the picture's border leaves too little of a group to hold a whole wink."""
-        left, top, width, height = found.boxes[group - 1]
-        rows, columns = found.groups.shape
-        thin = _WHOLE_MM * self.layout.lens.px_per_mm() / found.step
-        return bool((width < thin and left in (0, columns - width)) or (height < thin and top in (0, rows - height)))
+    def patch(self, corners: Points, mat: Floats, hidden: Mask, scale: WinkScale) -> RectifiedPatch:
+        """The least that holds these pixels, which have shape (n, 2)."""
+        lens, (x, y) = self.layout.lens, self.locate(corners.mean(0)[None])[0].tolist()
+        jacobian = lens.jacobian((x, y))
+        values, vectors = np.linalg.eigh(jacobian @ jacobian.T)
+        stretch = (
+            vectors * np.sqrt(values) @ vectors.T * scale.unit
+        )  # straightens without turning, so pixels stay crisp
+        inverse = np.linalg.inv(stretch)
+        places = corners @ inverse.T
+        width, height = (whole_side((side + 2 * _CONTEXT_MM) * PX_PER_MM) for side in np.ptp(places, axis=0))
+        first = (places.min(0) + places.max(0) - np.array((width - 1, height - 1)) / PX_PER_MM) / 2
+        affine = np.column_stack([stretch, stretch @ first])
+        to_px = affine / (PX_PER_MM, PX_PER_MM, 1)
+        shown = _nearest(hidden.view(np.uint8), to_px, (width, height), _BEYOND)
+        picture = resampled(self.image, to_px, (width, height))
+        picture[shown == _BEYOND] = mat
+        slant = complex(inverse @ (lens.to_px((x, y), 1.0) - lens.to_px((x, y))) @ (1, 1j)) * scale.unit
+        blur = edge_blur(scale.softness_px / math.sqrt(np.linalg.det(stretch)))
+        return RectifiedPatch(picture, mat, shown == 0, slant if scale.radii else 0j, scale.radii, blur, affine)
 
 
 def fill(mask: Image, outline: Points, value: int) -> None:
     cv2.fillPoly(mask, [np.rint(np.clip(outline, -3e4, 3e4) * 16).astype(np.int32)], (value,), shift=4)
+
+
+def _nearest(source: Image | Floats, to_source: Points, size: tuple[int, ...], beyond: int) -> Floats:
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(source, to_source, size, flags=flags, borderValue=(beyond,)))

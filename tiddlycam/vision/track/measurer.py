@@ -23,7 +23,7 @@ from tiddlycam.vision.track.repeats import RepeatScheduler
 from tiddlycam.vision.track.tracks import Association, WinkTracker, associate
 from tiddlycam.vision.watch.grid import Cells, Grid
 from tiddlycam.vision.watch.rectifier import Crop, transformed
-from tiddlycam.vision.watch.sampler import Circle, Requests, Sample
+from tiddlycam.vision.watch.sampler import FITTER_LAG, Circle, Requests, Sample
 from tiddlycam.vision.watch.settling import CellHistory
 
 _NEIGHBOURS_MM = 24.0  # a crop holds the whole of any wink that touches a changed one
@@ -63,6 +63,7 @@ class TableMeasurer:
         self._grid = grid
         self._tracker: WinkTracker = earlier._tracker if earlier else WinkTracker()
         self._repeats = RepeatScheduler(self._tracker)
+        self._sent_back: list[tuple[float, Circle]] = []
         self._accounted = 0  # the winks on the mat when it was last at rest
         self._search_until = self._accounted_at = self._potted_at = -math.inf
         self.disbelieving_since: float | None = None  # many winks seem to have vanished by themselves
@@ -110,15 +111,22 @@ class TableMeasurer:
             for circle, crop in sample.repeats:
                 self._read_again(sample, sample.history, circle, crop, changes)
         reading = self._tracker.reading
-        search = self._is_search_due(sample, len(reading.discs), drop)
-        unsettled = bool(sample.doubtful.any())
+        # What has been sent back to the watcher is still in doubt until the watcher has heard of it.
+        self._sent_back = [(t, each) for each in changes.unmeasured] + [
+            (at, each) for at, each in self._sent_back if t - at < FITTER_LAG
+        ]
+        doubtful = sample.doubtful
+        for _, circle in self._sent_back:
+            doubtful[self._grid.around(*circle)] = 1
+        unsettled = bool(doubtful.any())
+        search = self._is_search_due(sample, len(reading.discs), drop, at_rest=not (sample.busy or unsettled))
         update = TrackUpdate(
             t,
             reading,
             self.table.layout.pot.mm,
-            frozenset(disc.track for disc in reading.discs if unsettled and sample.doubtful[self._cells(disc)].any()),
+            frozenset(disc.track for disc in reading.discs if unsettled and doubtful[self._cells(disc)].any()),
             sample.busy,
-            unsettled or bool(changes.unmeasured),
+            unsettled,
             t < self._search_until,
             sample.touches,
             changes.landed,
@@ -138,13 +146,13 @@ class TableMeasurer:
     def requests(self) -> Requests:
         return Requests(tuple(map(self._circle, self._tracker.reading.discs)), self.table.layout.pot)
 
-    def _is_search_due(self, sample: Sample, winks: int, drop: PotDrop | None) -> bool:
+    def _is_search_due(self, sample: Sample, winks: int, drop: PotDrop | None, *, at_rest: bool) -> bool:
         """The mat is searched once for a wink that has left, and has neither landed nor dropped into the pot."""
         if drop and drop.chance > _PLAINLY_POTTED:
             self._potted_at = sample.t
         if winks >= self._accounted or sample.whole_mat:
             self._search_until = -math.inf
-        if sample.busy or sample.doubtful.any():
+        if not at_rest:
             return False
         due = winks < self._accounted - (self._potted_at > self._accounted_at) and not sample.whole_mat
         if sample.t >= self._search_until:

@@ -20,6 +20,7 @@ from tiddlycam.vision.watch.settling import CellHistory, SettleDetector
 
 Circle = tuple[Point, float]  # a centre and a radius, in millimetres
 
+FITTER_LAG = 0.6  # seconds before requests are heeded; the watcher waits only for a fitter that is further behind
 NUDGE_MM = 45.0  # how far the pot is looked for
 _SURROUND_MM = 14.0  # of bare mat round a change, to compare it with
 _CONTEXT_MM = 50.0  # a crop holds the whole of any wink that touches one that a change touches

@@ -73,7 +73,7 @@ class SettleDetector:
     def settled(self) -> list[Settled]:
         if not self._doubtful.any():
             return []
-        waiting = cv2.bitwise_and(self._doubtful, self.unsteady)
+        waiting = cv2.bitwise_and(self._doubtful, cv2.dilate(self.unsteady, np.ones((3, 3), np.uint8)))
         ready = (self._doubtful > cv2.dilate(waiting, self._clearance, iterations=2)).view(np.uint8)
         if not ready.any():
             return []

@@ -23,11 +23,10 @@ from tiddlycam.vision.watch.finder import TableFinder
 from tiddlycam.vision.watch.health import LONGEST_GAP, BlindSpell, Fault
 from tiddlycam.vision.watch.key_frame import KeyFrame
 from tiddlycam.vision.watch.monitor import FrameMonitor
-from tiddlycam.vision.watch.sampler import Requests, Sample
+from tiddlycam.vision.watch.sampler import FITTER_LAG, Requests, Sample
 
 PERIOD = 0.085  # seconds; frames that come faster than this add nothing
 _CALM_PERIOD = 0.17  # and while nothing moves
-_FITTER_LAG = 0.6  # seconds; the watcher waits only for a fitter that has fallen further behind than this
 _SEARCH_AFTER = 6.0  # seconds without the mat, before it is looked for from scratch
 _TRIES = 2  # of a search that the players asked for, while a table is working
 _LINING_UP_MM, _LINING_UP = 45.0, 30.0  # how near a wink a hand rests, and for how many seconds at most
@@ -147,7 +146,7 @@ class Watcher:
         return future
 
     def _heed(self, t: float) -> None:
-        while self._unheeded and self._unheeded[0][0] <= t - _FITTER_LAG:
+        while self._unheeded and self._unheeded[0][0] <= t - FITTER_LAG:
             report = self._unheeded.popleft()[1].result()
             if report.requests and self._monitor:
                 self._monitor.sampler.take(report.requests)

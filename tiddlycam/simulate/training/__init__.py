@@ -1,0 +1,1 @@
+"""Fits the reader to simulated patches. Only this needs PyTorch."""

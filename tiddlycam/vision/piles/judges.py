@@ -1,0 +1,71 @@
+"""Small perceptrons that turn features into chances. `tiddlycam.simulate.training` fits them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tiddlycam.model.lens import Points
+from tiddlycam.vision.piles.network import WEIGHTS
+
+LOGISTIC_SIGMA = np.pi / np.sqrt(3)  # the standard deviation of a logistic distribution of scale 1
+
+
+@dataclass(frozen=True, eq=False)
+class Judges:
+    weights: Mapping[str, Points]  # "disc 0", "disc 1" and so on: a layer's matrix, whose last row is its bias
+
+    def disc(self, features: Points) -> tuple[Points, Points]:
+        """The chance that each candidate is a disc, and the standard deviation of its centre."""
+        said = self._run("disc", features)
+        return logistic(said[:, 0]), np.exp(said[:, 1].clip(-3, 1))
+
+    def colour(self, features: Points, possible: ArrayLike) -> Points:
+        """(discs, 4): the chance of each colour. What is left over is the chance that it is no wink of this set."""
+        odds = np.exp(self._run("colour", features)[..., 0].clip(-30, 30)) * possible
+        return np.asarray(odds / (1 + odds.sum(1, keepdims=True)))
+
+    def name(self, features: Points) -> Points:
+        """(discs, 5): the chances of blue, green, red, yellow and no wink's colour."""
+        said = self._run("name", features)
+        odds = np.exp(said - said.max(1, keepdims=True))
+        return np.asarray(odds / odds.sum(1, keepdims=True))
+
+    def size(self, features: Points) -> Points:
+        """What to add to each fitted radius."""
+        return self._run("size", features)[:, 0]
+
+    def order(self, features: Points) -> Points:
+        """The log-odds that the first of each pair is the upper one, if they overlap."""
+        said = self._run("order", features)[..., 0]
+        return np.asarray(said[:, 0] - said[:, 1])
+
+    def stacking(self, features: Points) -> Points:
+        """The same, given the rest of the pile. The first feature is the pair's own log-odds."""
+        return np.asarray(features[:, 0] + self._run("stacking", features)[:, 0])
+
+    def gap(self, features: Points) -> tuple[Points, Points]:
+        """What to add to each measured gap, and the standard deviation of the result, whose errors are logistic."""
+        said = self._run("gap", features)
+        return said[:, 0], np.exp(said[:, 1].clip(-4, 1.5)) * LOGISTIC_SIGMA
+
+    def _run(self, judge: str, values: Points) -> Points:
+        layer = 0
+        while (matrix := self.weights.get(f"{judge} {layer}")) is not None:
+            values = (np.maximum(values, 0) if layer else values) @ matrix[:-1] + matrix[-1]
+            layer += 1
+        return values
+
+
+@cache
+def shipped() -> Judges:
+    with (WEIGHTS / "judges.npz").open("rb") as file:
+        return Judges(dict(np.load(file)))
+
+
+def logistic(logit: ArrayLike) -> Points:
+    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(logit, 2)))

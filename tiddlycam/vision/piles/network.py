@@ -1,0 +1,96 @@
+"""Runs the two networks, and says what their inputs and outputs mean. `tiddlycam.simulate.training` fits them.
+
+Millimetres here are those of a set whose small wink is 16 mm: any other set is scaled to that.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+from functools import cache
+from importlib import resources
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float32]
+
+WEIGHTS = resources.files(__package__) / "weights"
+SMALL_MM = 16.0
+PX_PER_MM = 1.25
+CELL_PX = 2  # the pile network answers once for each square of this side
+CELL_MM = CELL_PX / PX_PER_MM
+POT_PX = 48
+
+# The pile network's planes. Each cell describes the whole of the disc that shows there, hidden parts included.
+KIND = slice(0, 6)  # logits: blue, green, red, yellow, some other disc, no disc
+TO_X, TO_Y, RADIUS = 6, 7, 8  # millimetres to the centre; the radius less SMALL_MM / 2
+SPREAD = 9  # the logarithm of the error to be expected in those
+SWELL, OVAL_X, OVAL_Y = 10, 11, 12  # see layers.py
+HEIGHT = 13  # of its centre
+RIM = slice(14, 16)  # the outward normal of a rim that passes through the cell, times the chance that one does
+SHADE = slice(16, 19)  # see log_shade
+PLANES = 19
+
+_SIDE_STEP_PX = 8
+_BLACK = 12.0  # grey levels; darker than this, a ratio is all noise
+_DIM = 30.0  # grey levels; keeps a dark cloth from magnifying its winks without limit
+_CHANGE_GAIN = 3.0  # a wink on its own colour is faint
+_lock = threading.Lock()  # a cv2.dnn.Net holds its input and buffers between calls
+
+
+def whole_side(px: float) -> int:
+    """The least side that the pile network takes and that holds this many pixels."""
+    return max(2, math.ceil(px / _SIDE_STEP_PX)) * _SIDE_STEP_PX
+
+
+def log_shade(colour: ArrayLike, mat: ArrayLike) -> Floats:
+    """The logarithm of B, G, R as a share of the mat's, which the light's colour and strength hardly change."""
+    return np.asarray(np.log(np.add(colour, _BLACK) / np.add(mat, _BLACK)), np.float32)
+
+
+def contrast(pictures: ArrayLike, mat: Floats) -> Floats:
+    """Pictures (..., rows, columns, 3) and their mats (..., 3), as the networks take them: the mat is 0."""
+    mat = mat[..., None, None, :]
+    return np.asarray((np.asarray(pictures, np.float32) - mat) * (2 / (mat.mean(-1, keepdims=True) + _DIM)), np.float32)
+
+
+def pile_context(mat: Floats, slant: complex, radii: tuple[float, ...]) -> Floats:
+    """`radii` are the set's, smallest first; none if the scale is unknown."""
+    larger = radii[-1] / radii[0] - 1 if radii else 0
+    return np.array((slant.real, slant.imag, bool(radii), len(radii) == 1, 3 * larger, *(mat / 64 - 2.5)), np.float32)
+
+
+def pot_reach(top: float, height: float, slant: float) -> float:
+    """Half the side of the pot network's picture, for a pot of this radius at the top."""
+    return 1.1 * top + slant * height / 2
+
+
+def pot_planes(before: Floats, after: Floats, mat: Floats) -> Floats:
+    """Pictures (..., rows, columns, 3), and how they differ once a change of exposure is taken out."""
+    gain = np.median((before[..., ::3, ::3, :] + _BLACK) / (after[..., ::3, ::3, :] + _BLACK), (-3, -2), keepdims=True)
+    before, after = contrast(before, mat), contrast((after + _BLACK) * gain - _BLACK, mat)
+    return np.concatenate([before, after, _CHANGE_GAIN * (after - before)], -1)
+
+
+def pot_context(mat: Floats, shades: Floats, top: float, base: float, height: float, slant: float) -> Floats:
+    """`shades` (4, 3) are logarithms."""
+    reach = pot_reach(top, height, slant)
+    shape = np.array((top, base, slant * height, SMALL_MM)) / reach
+    return np.concatenate([2 * shape - 1, mat / 64 - 2.5, shades.ravel() + 0.5]).astype(np.float32)
+
+
+def run(name: str, picture: Floats, context: Floats) -> Floats:
+    """The planes that a network gives for one picture of shape (rows, columns, channels)."""
+    cells = picture.shape[0] // CELL_PX, picture.shape[1] // CELL_PX
+    with _lock:
+        net = _loaded(name)
+        net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]), "picture")
+        net.setInput(np.tile(context[:, None, None], (1, 1, *cells)), "context")  # OpenCV 5 does not broadcast
+        return np.array(net.forward()[0], np.float32)
+
+
+@cache
+def _loaded(name: str) -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromONNX(np.frombuffer((WEIGHTS / f"{name}.onnx").read_bytes(), np.uint8))
