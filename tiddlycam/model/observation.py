@@ -10,7 +10,7 @@ from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Reading
 from tiddlycam.rules.winks import Colour
 
-HINT = 0.4  # the chance of a drop into the pot, when it changed by no more than noise might
+LIKELY_DROP = 0.6  # above this chance, a wink is taken to have been seen dropping into the pot
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Observation:
     landed: tuple[int, ...] = ()  # discs that arrived in the open, where no hand could have put them
     reached: tuple[Point, ...] = ()  # of the discs that have gone, the places that a hand had covered
     touches: tuple[Touch, ...] = ()  # since the observation before
-    pot_stirred: float = 0.0  # the chance that the pot's contents changed since the observation before
-    in_pot: dict[Colour, float] = field(default_factory=dict)  # about how many winks of each colour show in it
+    pot_stirred: float = 0.0  # the chance, from even odds, that a wink has dropped in since the observation before
+    in_pot: dict[Colour, float] = field(default_factory=dict)  # how strongly that wink shows as each colour
     afresh: bool = False  # everything was measured anew, so every track is new
     unseen_since: float | None = None  # the camera could not see from then until just now, so shots may be missing
 
@@ -56,9 +56,9 @@ class Evidence:
 
 @dataclass(frozen=True)
 class PotDrop:
-    chance: float  # that a wink has dropped in
+    chance: float  # that a wink has dropped in, from even odds: near a half where the camera cannot tell
     at: float | None = None  # when, if it was seen to happen
-    showing: dict[Colour, float] = field(default_factory=dict)  # about how many winks of each colour show in it
+    colours: dict[Colour, float] = field(default_factory=dict)  # the chance of each, if one has
 
 
 @dataclass(frozen=True, eq=False)

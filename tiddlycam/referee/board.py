@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Disc
-from tiddlycam.rules import Colour, Fate, Wink
+from tiddlycam.rules import Fate, Wink
 
 TIP_MM = 45.0  # how near a hand's tip comes to the wink that it plays or holds
 JOG_MM = 3.5  # a move this small may be a misreading, or a sleeve
@@ -37,7 +37,6 @@ class Board:
 
     spots: dict[Wink, Spot]
     strays: frozenset[int] = frozenset()  # tracks that are taken for no wink
-    last_potted: Colour | None = None
     lost: frozenset[Wink] = frozenset()  # away, but never off the mat
 
     @cached_property

@@ -31,14 +31,15 @@ class ObservationDiff:
     def continued(self, diff: ObservationDiff) -> ObservationDiff:
         """This and the next as one change."""
         first, second = self.now, diff.now
+        plainer = max(first, second, key=lambda each: each.pot_stirred)
         whole = replace(
             second,
             changed_at=first.changed_at,
             landed=tuple(i for i, disc in enumerate(second.reading.discs) if disc.track in self.landed | diff.landed),
             reached=first.reached + second.reached,
             touches=first.touches + second.touches,
-            pot_stirred=max(first.pot_stirred, second.pot_stirred),
-            in_pot=second.in_pot or first.in_pot,
+            pot_stirred=plainer.pot_stirred,
+            in_pot=plainer.in_pot,
             unseen_since=second.unseen_since if first.unseen_since is None else first.unseen_since,
         )
         return ObservationDiff(self.seq, diff.table, whole, self.previous, (*self.later, diff.seq))

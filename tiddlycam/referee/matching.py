@@ -12,12 +12,13 @@ from tiddlycam.model.reading import Disc
 from tiddlycam.referee.board import EDGE_MM, Board, Shift, Spot
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.odds import Option, cheapest, combinations, cost_of
-from tiddlycam.rules import Colour, Fate, Position, Wink
+from tiddlycam.rules import Fate, Position, Wink
 
 _NEVER = 1e4
 _WRONG_COLOUR, _WRONG_SIZE = 7.0, 2.5
 _OUT_OF_THE_POT = 9.5
 _PILE_MM, _MISREAD_MM = 24.0, 10.0
+_POT_MISLEADS, _COLOUR_MISLEADS = 0.03, 0.15  # chances: a look into the pot is wrong, and its colour is
 _MOST_OUTCOMES, _WITHIN = 6, 7.0
 
 
@@ -153,7 +154,7 @@ class _Matching:
             shifts = (*moves, *filter(None, fates))
             potted = [shift.wink for shift in shifts if shift.fate is Fate.POT]
             lost = self.board.lost.union(shift.wink for shift in shifts if shift.fate is Fate.FIELD).difference(placed)
-            board = Board(placed, strays, potted[-1].colour if potted else self.board.last_potted, lost)
+            board = Board(placed, strays, lost)
             found.append((base + cost + self._pot_cost(potted), Outcome(board, shifts)))
         return found
 
@@ -181,11 +182,9 @@ class _Matching:
         seen = self.diff.now
         if seen.afresh:
             return 0.5 * len(potted)
-        plain = seen.pot_stirred**3
         if not potted:
-            return cost_of(1 - 0.95 * plain)
-        # A faint change counts only for a wink that drops on to its own colour. Most pots are red.
-        alike = potted[-1].colour is (self.board.last_potted or Colour.RED)
-        shown = 0.25 + 0.75 * seen.pot_stirred if alike else 0.03 + 0.97 * plain
-        wrong_colour = seen.in_pot and all(seen.in_pot.get(wink.colour, 0) < 0.1 for wink in potted)
-        return cost_of(shown) + (0.3 if self.diff.was_blind else 1.5) * (len(potted) - 1) + 0.7 * bool(wrong_colour)
+            return cost_of(1 - (1 - _POT_MISLEADS) * seen.pot_stirred)
+        plainest = max(seen.in_pot.values(), default=0.0)
+        alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
+        shown = seen.pot_stirred * max(alike, _COLOUR_MISLEADS)
+        return cost_of(max(shown, _POT_MISLEADS)) + (0.3 if self.diff.was_blind else 1.5) * (len(potted) - 1)

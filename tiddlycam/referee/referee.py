@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.lens import Point
-from tiddlycam.model.observation import Observation
+from tiddlycam.model.observation import LIKELY_DROP, Observation
 from tiddlycam.model.settings import Settings
 from tiddlycam.model.table import Table
 from tiddlycam.referee.bell import concluded, rung, stopped
@@ -234,4 +234,4 @@ def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
         return math.inf
     places = [disc.mm for disc in second.departures]
     aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.now.changed_at for mm in places)
-    return 1.0 + 4.0 * aimed_again + 3.0 * min(first.now.pot_stirred, second.now.pot_stirred)
+    return 1.0 + 4.0 * aimed_again + 3.0 * (min(first.now.pot_stirred, second.now.pot_stirred) > LIKELY_DROP)

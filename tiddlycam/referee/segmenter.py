@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tiddlycam.model.observation import HINT, Evidence, Observation, Touch, TrackUpdate
+from tiddlycam.model.observation import LIKELY_DROP, Evidence, Observation, Touch, TrackUpdate
 from tiddlycam.model.odds import log_odds
 from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.wink_set import WinkSet
@@ -75,8 +75,9 @@ class ShotSegmenter:
         if update.unseen_since is not None and pending.unseen_since is None:
             pending.unseen_since = update.unseen_since
         if drop := update.pot_drop:
-            pending.pot_stirred, pending.in_pot = max(pending.pot_stirred, drop.chance), drop.showing or pending.in_pot
-            pending.pot_seen = update.t if drop.chance >= HINT else pending.pot_seen
+            if drop.chance > pending.pot_stirred:
+                pending.pot_stirred, pending.in_pot = drop.chance, drop.colours
+            pending.pot_seen = update.t if drop.chance > LIKELY_DROP else pending.pot_seen
             pending.pot_at = drop.at if pending.pot_at is None else pending.pot_at
 
     def _idle(self) -> Segment | None:
@@ -84,7 +85,7 @@ class ShotSegmenter:
         pending, update = self._pending, self._update
         pending.began = math.inf
         busy = update.busy or update.unsettled
-        if (not busy or pending.pot_stirred <= HINT) and update.t - pending.pot_seen > _BRIEF_PATIENCE:
+        if (not busy or pending.pot_stirred <= LIKELY_DROP) and update.t - pending.pot_seen > _BRIEF_PATIENCE:
             pending.pot_stirred, pending.pot_at, pending.in_pot = 0.0, None, {}
             pending.evidence = []
         caught_up = pending.unseen_since is not None and update.unseen_since is None
@@ -121,7 +122,7 @@ class ShotSegmenter:
                 for each in arrivals
             )
         )
-        return (left - Counter(disc.colour for disc in arrivals)).total() - (self._pending.pot_stirred > HINT)
+        return (left - Counter(disc.colour for disc in arrivals)).total() - (self._pending.pot_stirred > LIKELY_DROP)
 
     def _is_whole(self, winks: WinkSet) -> bool:
         pending, update = self._pending, self._update
@@ -136,7 +137,7 @@ class ShotSegmenter:
         if any(disc.colour in extra for disc in covered) or (missing < 0 and covered):
             return False
         if missing > 0 and (update.busy or update.unsettled or update.searching):
-            return pending.pot_stirred >= HINT and waited > _BRIEF_PATIENCE
+            return pending.pot_stirred > LIKELY_DROP and waited > _BRIEF_PATIENCE
         at = self._changed_at()
         shooting = [touch for touch in self._touches if pending.since - 1 <= touch.since <= at <= touch.until + 1]
         jogged = any(math.dist(disc.mm, touch.mm) < TIP_MM for disc in covered for touch in shooting)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
+from tiddlycam.model.observation import LIKELY_DROP
 from tiddlycam.referee.amend import Pair
 from tiddlycam.referee.bell import reopened, rung, stopped
 from tiddlycam.referee.diff import ObservationDiff
@@ -126,7 +127,9 @@ class _Round:
         diff = self._diff
         into_field = [disc for disc in diff.arrivals if not diff.in_corner(disc.mm)]
         potted = (
-            diff.now.pot_stirred > 0.5 and diff.previous and len(diff.previous.reading.discs) == len(diff.discs) + 1
+            diff.now.pot_stirred > LIKELY_DROP
+            and diff.previous
+            and len(diff.previous.reading.discs) == len(diff.discs) + 1
         )
         return _DOODLE * (not diff.now.afresh and (0 < len(into_field) < 5 or bool(potted)))
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ from random import Random
 from tiddlycam.model.observation import Observation, PotDrop, Touch, TrackUpdate
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.referee.segmenter import ShotSegmenter
-from tiddlycam.rules.winks import COLOURS, Colour
+from tiddlycam.rules.winks import COLOURS
 from tiddlycam.simulate.camera import Point
 from tiddlycam.simulate.misreading import MeasuredMisreader, Misreader
 from tiddlycam.simulate.noisy_tracks import Lying, NoisyTracks
@@ -127,7 +126,7 @@ class _Observer:
             },
             reached=reached,
             uncovered=max(reached.values(), default=-math.inf),
-            pot_drop=PotDrop(0.0, showing=self._showing) if afresh else drop,
+            pot_drop=None if afresh else drop,
             afresh=afresh,
             unseen_since=unseen_since,
         )
@@ -147,11 +146,9 @@ class _Observer:
         shows = changed and rng.random() >= self._noise.pot_missed
         chance = rng.uniform(0.85, 1) if shows else rng.uniform(0.1, 0.5)
         seen = shows and t - self._changed < SETTLE + TICK and self._unseen_since is None
-        return PotDrop(chance, self._changed if seen else None, self._showing if chance > 0.2 else {})
-
-    @property
-    def _showing(self) -> dict[Colour, float]:
-        return {colour: float(count) for colour, count in Counter(wink.colour for wink in self._potted[-2:]).items()}
+        return PotDrop(
+            chance, self._changed if seen else None, {table.potted[-1].colour: 1.0} if shows and table.potted else {}
+        )
 
 
 def _hides(arms: list[Arm], mm: Point) -> bool:

@@ -1,7 +1,7 @@
 """Draws a scene as the reader sees it once the mat is straightened: along parallel, slanting rays.
 
-A point at height z above place p appears at p + slant * z. Surfaces are drawn into buffers of height, normal and colour,
-and lit afterwards.
+A point at height z above place p appears at p + slant * z. Surfaces are drawn into buffers of height, normal and
+colour, and lit afterwards.
 """
 
 from __future__ import annotations

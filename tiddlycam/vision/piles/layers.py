@@ -8,9 +8,9 @@ The model, for n discs (top first) and m pixels. At a pixel at distance d and an
     luma^2    = sum_k opacity_k through_k face_k + through_n mat + edges        (m,)
     chroma    = the same sum, with a wider blur and one tint for each disc      (2, about m / 2)
 
-`swell` and `oval` are what tilt and a slanted view do to a circle. A face is a level, a gradient and a darker or lighter
-rim. `edges` are a line along every outline, and shadows that fall to one side. Luma is squared so that, as in linear
-light, an edge lies half way up its slope.
+`swell` and `oval` are what tilt and a slanted view do to a circle. A face is a level, a gradient and a darker or
+lighter rim. `edges` are a line along every outline, and shadows that fall to one side. Luma is squared so that, as in
+linear light, an edge lies half way up its slope.
 
 Faces, tints and edges are linear, and are solved outright for any geometry (variable projection). The geometry (5, n)
 and the two blurs take Gauss-Newton steps, held to the network's votes by their errors. Weights are Cauchy's, so print,

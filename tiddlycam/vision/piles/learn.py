@@ -112,7 +112,7 @@ def _specimens(view: TableView, patches: Iterable[RectifiedPatch], scale: WinkSc
 
 
 def two_sizes(diameters: Sequence[float]) -> tuple[float, ...]:
-    """The commonest diameter and, if there is one, the next commonest that a set could have beside it; smaller first."""
+    """The commonest diameter and, if there is one, the next commonest that could share its set; smaller first."""
     logs, sizes = np.log(diameters), list[float]()
     while len(logs) and len(sizes) < 2:
         apart = abs(logs[:, None] - logs)

@@ -75,10 +75,7 @@ class TableMeasurer:
         self._tracker.start_afresh(read_table(picture, table))
         self._repeats.watch(t, self._tracker.reading.discs)
         self._learner = SetLearner(table, self._tracker.reading)
-        drop = PotDrop(0.0, showing=self._pot.showing(self._background, table))
-        return TrackUpdate(
-            t, self._tracker.reading, table.layout.pot.mm, pot_drop=drop, afresh=True, unseen_since=unseen_since
-        )
+        return TrackUpdate(t, self._tracker.reading, table.layout.pot.mm, afresh=True, unseen_since=unseen_since)
 
     def use_set(self, t: float, winks: WinkSet) -> TrackUpdate:
         return self.open(
@@ -208,7 +205,7 @@ class TableMeasurer:
             self._use(replace(self.table, layout=replace(self.table.layout, pot=seen.moved_to)))
         if seen.evidence:
             changes.evidence.append(seen.evidence)
-        if seen.drop and seen.drop.at is not None:
+        if seen.drop.at is not None:
             in_the_open = history.covered_at(inner) < seen.since
             return replace(seen.drop, at=(history.appeared_at(inner) or seen.drop.at) if in_the_open else None)
         return seen.drop
