@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed VIDEO [--time-limit M:SS] [--part score|frames]
 
-`score` gives the wall time of the whole command against PyAV alone, and its peak memory. `frames` runs on one thread,
-and gives the CPU time of a frame that is only watched, and of the frames in which a shot is measured and called.
+`score` gives the wall time of the whole command against PyAV alone, and its peak memory. `frames` gives CPU times
+on one thread. A call's fitting is all that the fitter did in the CALL_SECONDS before a shot was called.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 import av
@@ -20,8 +21,13 @@ import numpy as np
 
 from tiddlycam.capture.recording import Recording
 from tiddlycam.record.library import Library
+from tiddlycam.session.scorer import Scorer
 from tiddlycam.session.session import Session
-from tiddlycam.vision.watch import survey
+from tiddlycam.vision.track.measurer import TableMeasurer
+from tiddlycam.vision.watch.monitor import FrameMonitor
+from tiddlycam.vision.watch.watcher import Watcher
+
+CALL_SECONDS = 1.5  # from a shot to its call, at the slowest
 
 
 def against_decoding(video: Path, time_limit: str) -> None:
@@ -40,34 +46,43 @@ def against_decoding(video: Path, time_limit: str) -> None:
     print(f"peak memory {usage.ru_maxrss / 1024:.0f} MB")
 
 
+def timed(owner: type, method: str, spent: list[float]) -> None:
+    """Appends the CPU time that each call takes in its own thread."""
+    original = getattr(owner, method)
+
+    def wrapper(*arguments):
+        began = time.thread_time()
+        try:
+            return original(*arguments)
+        finally:
+            spent.append(time.thread_time() - began)
+
+    setattr(owner, method, wrapper)
+
+
 def frame_by_frame(video: Path) -> None:
     cv2.setNumThreads(1)
-    fits, read_region = [], survey.read_region
-    survey.read_region = lambda *arguments: fits.append(None) or read_region(*arguments)
-    watched, called, pending = [], [], 0.0
+    watched, registered, measured, refereed, fitting = [], [], [], [], []
+    timed(Watcher, "watch", watched)
+    timed(FrameMonitor, "look", registered)
+    timed(TableMeasurer, "measure", measured)
+    timed(Scorer, "see", refereed)
     with tempfile.TemporaryDirectory() as home, Library(Path(home)).create() as log, Recording([video]) as recording:
-        session = Session(log)
+        session, shots, recent = Session(log), 0, deque()
         for frame in recording:
-            table, head, fitted, began = (
-                session.watcher.table,
-                session.scorer.record.head,
-                len(fits),
-                time.thread_time(),
-            )
+            searching = session.watcher.searching
             session.watch(frame)
-            told = session.scorer.record.head != head
-            took = time.thread_time() - began
-            if table is None or table.layout.lens is not session.watcher.table.layout.lens:
-                continue  # finding the mat is timed by benchmarks.calibration
-            if len(fits) == fitted and not told:
-                watched.append(took)
-            else:
-                # All the fitting since the last call is charged to this one, though some ran while the hand left.
-                pending += took
-                if told:
-                    called.append(pending)
-                    pending = 0.0
-    for name, times in (("a frame that is only watched", watched), ("settled to called", called)):
+            if searching:
+                watched.pop()  # finding the mat is timed by benchmarks.calibration
+            recent += [(frame.t, measured.pop(0)) for _ in range(len(measured))]
+            now = sum(bool(step.shot) for game in session.scorer.record.games for step in game.steps)
+            if now > shots:
+                fitting.append(sum(seconds for t, seconds in recent if t > frame.t - CALL_SECONDS))
+                recent.clear()
+            shots = now
+    print(f"{len(registered)} of {len(watched)} frames were looked at")
+    figures = ("watching a frame", watched), ("looking at one", registered), ("fitting a call", fitting)
+    for name, times in (*figures, ("refereeing an observation", refereed)):
         median, high = np.percentile(times, [50, 95]) * 1000
         mean = np.mean(times) * 1000
         print(f"{name}, {len(times)} times: mean {mean:.1f} ms, median {median:.1f}, 95th percentile {high:.1f}")

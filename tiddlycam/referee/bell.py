@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tiddlycam.referee.hypothesis import BELL, END, Call, Hypothesis, Stage
+from tiddlycam.referee.hypothesis import BELL, END, INSTANT, Call, Hypothesis, Stage
 from tiddlycam.rules import Bell, End, Ending, IllegalMove, Pass, Rules
 
 _LEEWAY = 100.0  # seconds between the players' clock and ours
 _LAST_PASS = 2.0
 _STOPPED = 4.5
 _LATER_BELL, _OVERRUN = 0.7, 3.5  # the players' clock is a little behind ours, or they have stopped it for long
+_OTHER_BELL, _EACH_SECOND_OUT = 0.5, 1 / 60
 _SMALL_MOVE = 30.0  # seconds; a bell moved by less is no guess
 
 
@@ -80,7 +81,7 @@ def _with_other_bells(hypothesis: Hypothesis) -> list[Hypothesis]:
     if bell.ruled if bell else hypothesis.game.round is not None:
         return []
     calls = [call for call in hypothesis.calls if call is not bell]
-    times = [(min(max(due, calls[i - 1].at + 0.001), call.at - 0.001), i) for i, call in enumerate(calls) if i]
+    times = [(min(max(due, calls[i - 1].at + INSTANT), call.at - INSTANT), i) for i, call in enumerate(calls) if i]
     first = hypothesis.calls.index(bell) if bell else len(calls)
     hypotheses = []
     for at, place in sorted(times, key=lambda each: abs(each[0] - due)):
@@ -93,7 +94,7 @@ def _with_other_bells(hypothesis: Hypothesis) -> list[Hypothesis]:
             )
         except IllegalMove:
             continue
-        moved = moved.paying(0.5 + abs(at - due) / 60)
+        moved = moved.paying(_OTHER_BELL + _EACH_SECOND_OUT * abs(at - due))
         hypotheses.append(
             moved.remarking(
                 BELL,

@@ -16,7 +16,9 @@ from tiddlycam.referee.board import TIP_MM, Board, Spot
 from tiddlycam.rules import Wink
 
 _CORNER_SLACK = 0.033  # of the mat's length; baselines are often judged by eye
-_SAME_PLACE_MM = 1.0
+_SAME_PLACE_MM, _SHADOW_MM = 1.0, 0.5
+_POT_SLICES = 0.0, 0.25, 0.5, 0.75, 1.0  # of its height
+# Points spread evenly over a unit disc, by the golden angle.
 _FACE = [(r * math.cos(n * 2.4), r * math.sin(n * 2.4)) for n in range(32) for r in [math.sqrt((n + 0.5) / 32)]]
 
 
@@ -104,7 +106,7 @@ class ObservationDiff:
     def exposed(self, wink: Wink, mm: Point, above: Iterable[Disc]) -> float:
         """The share of a wink's face that would show here, under these discs and behind the pot."""
         radius = self.radius(wink)
-        shields = [*self._pot_shadow, *((d.mm, self.table.winks.diameter(d.size) / 2 + 0.5) for d in above)]
+        shields = [*self._pot_shadow, *((d.mm, self.table.winks.diameter(d.size) / 2 + _SHADOW_MM) for d in above)]
         shields = [(centre, reach) for centre, reach in shields if math.dist(centre, mm) < reach + radius]
         points = ((mm[0] + radius * x, mm[1] + radius * y) for x, y in _FACE)
         return sum(all(math.dist(point, centre) > reach for centre, reach in shields) for point in points) / len(_FACE)
@@ -114,7 +116,7 @@ class ObservationDiff:
         """Circles that make up the mat which the pot hides from the camera."""
         pot, camera = self.table.layout.pot, self.table.layout.lens.camera_mm
         circles = []
-        for share in (0.0, 0.25, 0.5, 0.75, 1.0):
+        for share in _POT_SLICES:
             lift = camera[2] / (camera[2] - share * pot.height_mm)
             x, y = (eye + (base - eye) * lift for eye, base in zip(camera, self.now.pot, strict=False))
             circles.append(((x, y), (pot.base_mm + share * (pot.top_mm - pot.base_mm)) / 2 * lift))

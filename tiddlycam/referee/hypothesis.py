@@ -12,6 +12,8 @@ from tiddlycam.model.lens import Point
 from tiddlycam.referee.board import Board
 from tiddlycam.rules import Bell, Colour, Game, Move, Position, Shot, Wink
 
+INSTANT = 0.001  # seconds; keeps calls in order
+
 Key = tuple[str, int, int]  # names the same call in rival hypotheses, and through its revisions
 START: Key = ("start", 0, 0)
 BELL: Key = ("bell", 0, 0)
@@ -115,7 +117,7 @@ class Hypothesis:
     ) -> Hypothesis:
         """Raises IllegalMove."""
         game = self.game.play(move)
-        at = max(at, self.calls[-1].at + 0.001) if self.calls else at
+        at = max(at, self.calls[-1].at + INSTANT) if self.calls else at
         clock = self.clock.started(at) if isinstance(move, Shot) else self.clock
         call = Call(key, at, move, game, places or {}, measures, cites)
         return replace(self, game=game, clock=clock, calls=(*self.calls, call))

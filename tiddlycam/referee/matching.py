@@ -9,15 +9,41 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tiddlycam.model.reading import Disc
-from tiddlycam.referee.board import EDGE_MM, Board, Shift, Spot
+from tiddlycam.referee.board import EDGE_MM, JOG_MM, Board, Shift, Spot
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.odds import Option, cheapest, combinations, cost_of
 from tiddlycam.rules import Fate, Position, Wink
 
+# Numbers without a unit are costs; see odds.py.
 _NEVER = 1e4
-_WRONG_COLOUR, _WRONG_SIZE = 7.0, 2.5
-_OUT_OF_THE_POT = 9.5
-_PILE_MM, _MISREAD_MM = 24.0, 10.0
+_RUNNER_UP, _MOST_FRESH = 4.0, 4  # another matching is kept if it costs less, and there are no more new discs
+
+# Of calling a new disc no wink: the least, and more for a sure one, by how it arrived.
+_STRAY, _STRAY_AFRESH, _STRAY_PUT_DOWN, _STRAY_APPEARED, _STRAY_LANDED = 1.0, 3.0, 3.5, 4.5, 7.0
+_SLIVER_SHARE = 0.35  # of a whole disc's weight, for one that hardly shows
+
+# Of taking a disc for a wink.
+_WRONG_COLOUR, _WRONG_SIZE, _WAS_A_STRAY = 7.0, 2.5, 2.5
+_COMES_BACK, _PUT_BACK_THOUGH_NEVER_OFF, _OUT_OF_THE_POT = 0.3, 3.5, 9.5
+_FURTHER = 0.15  # for each e-fold of the distance, so that of two like winks the nearer is taken
+_COVERED_AND_TOUCHED, _COVERED = 1.5, 4.0  # its old disc has not been checked
+_STILL_SHOWS, _SURELY_STILL_SHOWS = 5.0, 3.0  # its old disc was something else
+_UNBURIED, _UNBURIED_BY_NOTHING = 1.0, 7.5
+
+# Of each end for a wink that has no disc. The second of a pair is for one that lay far from the pot.
+_POTTED, _OFF = (1.0, 2.3), (3.1, 2.3)
+_UNDER_AN_ARM, _LOST = 3.4, 4.4
+_FROM_UNDER, _FROM_UNDER_STILL_WINKS = 0.8, 3.5
+_HIDDEN, _IN_PLAIN_VIEW = 0.1, 9.0  # it is where it was; the second is for each whole face that should show
+_OVERLOOKED_EASILY, _OVERLOOKED, _OVERLOOKED_THOUGH_REACHED = 2.0, 4.0, 6.0  # the most that this costs
+_UNDER_A_LARGER, _UNDER_ITS_OWN_SIZE_AGAIN, _UNDER_ITS_OWN_SIZE = 1.0, 2.5, 3.5
+_SUNK_IN_ITS_PILE, _TRAVELLED_ALONE = 0.5, 2.5
+_ANOTHER_POT, _ANOTHER_UNSEEN_POT, _POT_WHILE_AWAY = 1.5, 0.3, 0.5
+_UNNOTICED_SHARE, _CAMOUFLAGED_SHARE, _PINNED_SHARE = 0.15, 0.3, 0.6  # of a face, showing
+
+_PILE_MM, _MISREAD_MM, _RESURFACED_MM = 24.0, 10.0, 8.0
+_NEAR_THE_POT_MM, _GROMP_MM = 300.0, 150.0
+_STILL_MM, _HALF_HIDDEN_STILL_MM, _HIDDEN_STILL_MM, _AFRESH_STILL_MM = 0.8, 2.0, 1.5, 4.0
 _POT_MISLEADS, _COLOUR_MISLEADS = 0.03, 0.15  # chances: a look into the pot is wrong, and its colour is
 _MOST_OUTCOMES, _WITHIN = 6, 7.0
 
@@ -56,11 +82,12 @@ class _Matching:
         best = list(zip(*linear_sum_assignment(costs), strict=True))
         assignments = [best]
         # The runner-up for each new disc: another wink, or no wink at all.
-        for row, column in best if len(self.fresh) <= 4 else []:
+        for row, column in best if len(self.fresh) <= _MOST_FRESH else []:
             barred = costs.copy()
             barred[row, column] = _NEVER
             other = list(zip(*linear_sum_assignment(barred), strict=True))
-            if other not in assignments and sum(barred[each] for each in other) < sum(costs[each] for each in best) + 4:
+            more = sum(barred[each] for each in other) - sum(costs[each] for each in best)
+            if other not in assignments and more < _RUNNER_UP:
                 assignments.append(other)
         found = [
             option
@@ -72,33 +99,34 @@ class _Matching:
     def _stray(self, disc: Disc) -> float:
         if disc.track in self.board.strays:
             return 0.0
-        belief = disc.chance * min(0.35 + disc.visible, 1)
+        belief = disc.chance * _weight(disc)
         if self.diff.now.afresh:
-            return 1 + 3 * belief
-        put_down = disc.track not in self.diff.landed and self.diff.touch_at(disc.mm)
-        return 1 + belief * (3.5 if put_down else 7 if self.gone and disc.track in self.diff.landed else 4.5)
+            return _STRAY + _STRAY_AFRESH * belief
+        if disc.track in self.diff.landed:
+            return _STRAY + belief * (_STRAY_LANDED if self.gone else _STRAY_APPEARED)
+        return _STRAY + belief * (_STRAY_PUT_DOWN if self.diff.touch_at(disc.mm) else _STRAY_APPEARED)
 
     def _match(self, wink: Wink, disc: Disc) -> float:
         diff, spot = self.diff, self.board.spots.get(wink)
         if wink.colour is not disc.colour and wink not in self.gone:
             return _NEVER
-        cost = _WRONG_COLOUR * (wink.colour is not disc.colour) + 2.5 * (disc.track in self.board.strays)
-        cost += _WRONG_SIZE * (diff.size(wink) != disc.size) * min(0.3 + disc.visible, 1) + cost_of(disc.chance) / 2
+        cost = _WRONG_COLOUR * (wink.colour is not disc.colour) + _WAS_A_STRAY * (disc.track in self.board.strays)
+        cost += _WRONG_SIZE * (diff.size(wink) != disc.size) * _weight(disc) + cost_of(disc.chance) / 2
         if spot is None:
             put_back = diff.table.layout.mat.inside_edge(disc.mm) < EDGE_MM and disc.track not in diff.landed
-            cost += 3.5 * (put_back and wink in self.board.lost)
-            return cost + (_OUT_OF_THE_POT if wink in self.position.potted - self.doubtful else 0.3)
+            cost += _PUT_BACK_THOUGH_NEVER_OFF * (put_back and wink in self.board.lost)
+            return cost + (_OUT_OF_THE_POT if wink in self.position.potted - self.doubtful else _COMES_BACK)
         distance = math.dist(spot.mm, disc.mm)
-        cost += 0.15 * math.log1p(distance / 3)
+        cost += _FURTHER * math.log1p(distance / JOG_MM)
         touched = diff.touch_at(spot.mm) is not None
         if wink in self.staying:
             if spot.track in diff.covered:
-                return cost + (1.5 if touched else 4)
-            # What was taken for this wink may have been something else.
-            return cost + 5 + 3 * diff.discs[spot.track].chance
-        if spot.seen or distance < 8:
+                return cost + (_COVERED_AND_TOUCHED if touched else _COVERED)
+            return cost + _STILL_SHOWS + _SURELY_STILL_SHOWS * diff.discs[spot.track].chance
+        if spot.seen or distance < _RESURFACED_MM:
             return cost
-        return cost + (1 if touched or self._disturbed(wink) or distance < _PILE_MM else 7.5)
+        stirred = touched or self._disturbed(wink) or distance < _PILE_MM
+        return cost + (_UNBURIED if stirred else _UNBURIED_BY_NOTHING)
 
     def _disturbed(self, wink: Wink) -> bool:
         mm = self.board.spots[wink].mm
@@ -111,28 +139,29 @@ class _Matching:
             return [(0.0, None)]
         buried = not spot.seen or wink in self.position.squopped
         showing = diff.exposed(wink, spot.mm, diff.discs.values() if buried else self.fresh)
-        camouflaged = diff.exposed(wink, spot.mm, (d for d in diff.discs.values() if d.colour is wink.colour)) < 0.3
+        alike = (disc for disc in diff.discs.values() if disc.colour is wink.colour)
+        easily = diff.now.afresh or diff.exposed(wink, spot.mm, alike) < _CAMOUFLAGED_SHARE
         reached = spot.seen and (diff.was_reached(spot.mm) or diff.was_blind)
-        overlooked = 2.0 if diff.now.afresh or camouflaged else 6.0 if reached else 4.0
-        unseen = min(0.1 + 9 * max(showing - 0.15, 0), overlooked)
-        near = math.dist(spot.mm, diff.now.pot) < 300
+        overlooked = _OVERLOOKED_EASILY if easily else _OVERLOOKED_THOUGH_REACHED if reached else _OVERLOOKED
+        unseen = min(_HIDDEN + _IN_PLAIN_VIEW * max(showing - _UNNOTICED_SHARE, 0), overlooked)
+        far = math.dist(spot.mm, diff.now.pot) >= _NEAR_THE_POT_MM
         # A wink cannot fly out from under others that have not stirred.
-        pinned = buried and diff.exposed(wink, spot.mm, (d for d in diff.discs.values() if d not in self.fresh)) < 0.6
-        under = 0.8 * buried + 3.5 * pinned
+        still = (disc for disc in diff.discs.values() if disc not in self.fresh)
+        pinned = _FROM_UNDER_STILL_WINKS * (buried and diff.exposed(wink, spot.mm, still) < _PINNED_SHARE)
+        under = _FROM_UNDER * buried + pinned
         # The last is a wink out of sight in the field: under an arm, or leaning on the far side of the pot.
         options: list[Option[Shift | None]] = [
             (unseen, None),
-            (1.0 + 1.3 * (not near) + under, Shift(wink, spot.mm, None, Fate.POT)),
-            (2.3 + 0.8 * near + under, Shift(wink, spot.mm, None, Fate.OFF)),
-            ((3.4 if diff.now.busy else 4.4) + under, Shift(wink, spot.mm, None)),
+            (_POTTED[far] + under, Shift(wink, spot.mm, None, Fate.POT)),
+            (_OFF[far] + under, Shift(wink, spot.mm, None, Fate.OFF)),
+            ((_UNDER_AN_ARM if diff.now.busy else _LOST) + under, Shift(wink, spot.mm, None)),
         ]
         for disc in self.fresh:
             room = diff.table.winks.diameter(disc.size) / 2 - diff.radius(wink)
-            if room >= 0 and math.dist(disc.mm, spot.mm) > 2:
-                with_pile = self._disturbed(wink) and math.dist(disc.mm, spot.mm) < 150
-                cost = (
-                    (1.0 if room else 2.5 if buried else 3.5) + (0.5 * spot.seen if with_pile else 2.5) + 3.5 * pinned
-                )
+            if room >= 0 and math.dist(disc.mm, spot.mm) > _HALF_HIDDEN_STILL_MM:
+                with_pile = self._disturbed(wink) and math.dist(disc.mm, spot.mm) < _GROMP_MM
+                cost = _UNDER_A_LARGER if room else _UNDER_ITS_OWN_SIZE_AGAIN if buried else _UNDER_ITS_OWN_SIZE
+                cost += (_SUNK_IN_ITS_PILE * spot.seen if with_pile else _TRAVELLED_ALONE) + pinned
                 options.append((cost, Shift(wink, spot.mm, disc.mm, guessed=True)))
         return options
 
@@ -174,17 +203,22 @@ class _Matching:
         spot = self.board.spots.get(wink)
         shift = Shift(wink, spot and spot.mm, disc.mm, landed=disc.track in self.diff.landed)
         if spot and not spot.seen:
-            return replace(shift, guessed=True) if shift.distance > 1.5 else None
-        still = 4.0 if self.diff.now.afresh else 0.8 if disc.visible > 0.5 else 2.0
+            return replace(shift, guessed=True) if shift.distance > _HIDDEN_STILL_MM else None
+        still = _AFRESH_STILL_MM if self.diff.now.afresh else _STILL_MM if disc.visible > 0.5 else _HALF_HIDDEN_STILL_MM
         return shift if shift.distance > still else None
 
     def _pot_cost(self, potted: list[Wink]) -> float:
         seen = self.diff.now
         if seen.afresh:
-            return 0.5 * len(potted)
+            return _POT_WHILE_AWAY * len(potted)
         if not potted:
             return cost_of(1 - (1 - _POT_MISLEADS) * seen.pot_stirred)
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
         shown = seen.pot_stirred * max(alike, _COLOUR_MISLEADS)
-        return cost_of(max(shown, _POT_MISLEADS)) + (0.3 if self.diff.was_blind else 1.5) * (len(potted) - 1)
+        another = _ANOTHER_UNSEEN_POT if self.diff.was_blind else _ANOTHER_POT
+        return cost_of(max(shown, _POT_MISLEADS)) + another * (len(potted) - 1)
+
+
+def _weight(disc: Disc) -> float:
+    return min(_SLIVER_SHARE + disc.visible, 1)

@@ -16,8 +16,13 @@ from tiddlycam.referee.matching import Outcome
 from tiddlycam.rules import Change, Colour, Fate, Game, IllegalMove, SetWinks, Start, Wink, squidge_off
 from tiddlycam.rules.squidge_off import OFF_THE_MAT, POTTED
 
-_TIE_MM = 1.0
-_NO_SQUIDGE_OFF = 3.0
+_TIE_MM, _TIE_BY_EYE_MM = 1.0, 4.0
+_AT_HOME_SHARE = 2 / 3  # of a colour, in a corner that is set out; a wink or two may lie hidden under the others
+# Costs; see odds.py.
+_NO_SQUIDGE_OFF, _PART_OF_A_SQUIDGE_OFF, _LEFT_OUT = 3.0, 1.0, 1.5
+_TIE_PLAYED_OFF, _TIE_IGNORED, _KNOCKED = 0.5, 1.0, 1.0
+_LOSER_STARTS, _LOSER_STARTS_EACH_MM, _LOSER_STARTS_AT_MOST = 1.0, 0.1, 3.5
+_JUST_BEGUN, _JOINED = 1.0, 1.5
 _IGNORING_CORNERS = 2.0  # the colours play in the usual order, wherever they were put
 _CLOCKWISE = ((False, True), (True, True), (True, False), (False, False))  # corners, by the signs of x and y
 _AGAIN = 5.5  # a second squidge by one colour, with no tie to explain it
@@ -27,8 +32,7 @@ def is_set_out(diff: ObservationDiff, *, nearly: bool = False) -> bool:
     """Whether the winks are in their corners. `nearly` allows one of each colour to be still out."""
     out = Counter(disc.colour for disc in diff.discs.values() if not diff.in_corner(disc.mm) and disc.chance > 0.5)
     homes, winks = _homes(diff), diff.table.winks
-    # A wink or two may lie hidden under the others.
-    full = all(colour in homes and homes[colour][1] >= max(winks.count(colour) * 2 // 3, 1) for colour in winks.colours)
+    full = all(c in homes and homes[c][1] >= int(winks.count(c) * _AT_HOME_SHARE) for c in winks.colours)
     return (
         full and len({corner for corner, _ in homes.values()}) == len(homes) and max(out.values(), default=0) <= nearly
     )
@@ -69,7 +73,7 @@ def _before_play(game: Game, diff: ObservationDiff, clock: Clock) -> list[Hypoth
     if not is_set_out(diff, nearly=True):
         return [joining]
     out = {w.colour: _distance(w, board, diff) for w, spot in board.spots.items() if not diff.in_corner(spot.mm)}
-    return [_decided(replace(hypothesis, squidges=out), diff, board), joining.paying(1.0)]
+    return [_decided(replace(hypothesis, squidges=out), diff, board), joining.paying(_JUST_BEGUN)]
 
 
 def squidged(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> Hypothesis:
@@ -82,18 +86,20 @@ def squidged(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) ->
                 cost += _AGAIN
             elif colour in squidges:
                 tied = (
-                    squidge_off(squidges, 4 * _TIE_MM) if len(squidges) == len(hypothesis.game.variant.colours) else ()
+                    squidge_off(squidges, _TIE_BY_EYE_MM)
+                    if len(squidges) == len(hypothesis.game.variant.colours)
+                    else ()
                 )
                 if len(tied) > 1 and colour in tied:
                     squidges = {each: OFF_THE_MAT for each in hypothesis.game.variant.colours if each not in tied}
-                    cost += 0.5
+                    cost += _TIE_PLAYED_OFF
                 else:
                     cost += _AGAIN
             lost = POTTED if shift.fate is Fate.POT else OFF_THE_MAT
             squidges[colour] = _distance(shift.wink, outcome.board, diff) if shift.destination else lost
         elif shift.destination and shift.origin and not diff.in_corner(shift.destination) and shift.distance > JOG_MM:
             knocked = any(_leaves_home(other, diff) for other in outcome.shifts)
-            cost += 1.0 if knocked else _AGAIN
+            cost += _KNOCKED if knocked else _AGAIN
             if knocked and colour in squidges:
                 squidges[colour] = _distance(shift.wink, outcome.board, diff)
     changed = squidges != hypothesis.squidges
@@ -112,7 +118,7 @@ def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) 
         begun = replace(begun, stage=Stage.PLAYING, squidges={})
         if joining:
             try:
-                yield _joined(begun, diff, at).paying(1.5)
+                yield _joined(begun, diff, at).paying(_JOINED)
             except IllegalMove:
                 continue
         elif moved:
@@ -121,13 +127,14 @@ def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) 
 
 def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:
     still_out = sum(not diff.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
-    begun = begun.paying(1.5 * still_out)
+    begun = begun.paying(_LEFT_OUT * still_out)
     if len(hypothesis.squidges) < len(hypothesis.game.variant.colours):
-        begun = begun.paying(_NO_SQUIDGE_OFF - (2.0 if hypothesis.squidges and not still_out else 0.0))
+        begun = begun.paying(_PART_OF_A_SQUIDGE_OFF if hypothesis.squidges and not still_out else _NO_SQUIDGE_OFF)
         return begun.remarking(START, at, "No whole squidge-off was seen, so the first colour to play is the starter.")
     own, best = hypothesis.squidges[begun.game.starter], min(hypothesis.squidges.values())
     tied = len(squidge_off(hypothesis.squidges, _TIE_MM)) > 1
-    return begun.paying(1.0 * tied + (0.0 if own == best else min(1.0 + (own - best) / 10, 3.5)))
+    beaten = 0.0 if own == best else min(_LOSER_STARTS + _LOSER_STARTS_EACH_MM * (own - best), _LOSER_STARTS_AT_MOST)
+    return begun.paying(_TIE_IGNORED * tied + beaten)
 
 
 def _joined(hypothesis: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:

@@ -23,7 +23,7 @@ _NOT_PUT_BACK = 2.5
 _SLIGHT_MOVE, _OUT_OF_ORDER = 0.5, 2.0  # a misreading elsewhere, and events in another order than the hands suggest
 _FOUL, _STILL_AT_HOME, _ILLEGAL_HANDLING = 3.0, 2.0, 3.0
 _MOST_EVENTS, _MOST_UNSEEN_EVENTS = 4, 16
-_KEPT, _WITHIN, _ORDERS_KEPT = 4, 6.5, 6
+_KEPT, _WITHIN, _ORDERS_KEPT, _FATES_KEPT, _PLAYERS_KEPT = 4, 6.5, 6, 3, 8  # the widths of the search
 
 
 def explanations(
@@ -160,10 +160,12 @@ class _Telling:
         if hypothesis.game.result:
             return []
         hypothesis = self._with_winks_overdue(hypothesis)
-        choices = combinations((fates(shift, self.before, diff) for shift in event.shifts), 3, _WITHIN)
+        choices = combinations((fates(shift, self.before, diff) for shift in event.shifts), _FATES_KEPT, _WITHIN)
         found, limit = [], self.limit
         for least, (cost, wink) in cheapest(
-            ((c + unruly(hypothesis, w), (c, w)) for c, w in players(event, self.before, diff)), 8, 2 * _WITHIN
+            ((c + unruly(hypothesis, w), (c, w)) for c, w in players(event, self.before, diff)),
+            _PLAYERS_KEPT,
+            2 * _WITHIN,
         ):
             if hypothesis.cost + least > limit:
                 break

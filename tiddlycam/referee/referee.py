@@ -23,7 +23,10 @@ from tiddlycam.referee.squops import other_ways
 from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses, refined
 from tiddlycam.rules import Game, Rules, Wink
 
-_MOST_HYPOTHESES = 24
+_MOST_HYPOTHESES, _MOST_RETOLD, _MOST_CONCLUDED = 24, 8, 6
+_QUIET_SHARE = 0.6  # of the usual time between shots: footage that ends sooner was cut off
+_SPLIT, _SPLIT_BUT_AIMED_AGAIN, _SPLIT_BUT_POTTED_TWICE = 1.0, 4.0, 3.0  # costs of taking two changes for one
+_SPLIT_WITHIN = 3.0  # seconds
 _UNFINISHED = 4.0  # a recording that goes quiet, or a table that is cleared, with the game still on
 _SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
 _DOUBTFUL = 3.5  # the cost of the least likely reading of a pair that is always kept in mind
@@ -100,9 +103,11 @@ class Referee:
             return
         pace = statistics.median(second.at - first.at for first, second in pairwise(shots))
         # A recording that was cut off in the middle of play says nothing about how the game ended.
-        if quiet > 0.6 * pace:
+        if quiet > _QUIET_SHARE * pace:
             endings = [
-                ending for hypothesis in self.hypotheses[:6] if hypothesis.shots and (ending := concluded(hypothesis))
+                ending
+                for hypothesis in self.hypotheses[:_MOST_CONCLUDED]
+                if hypothesis.shots and (ending := concluded(hypothesis))
             ]
             self._keep(
                 endings
@@ -154,7 +159,7 @@ class Referee:
             whole = earlier[1].continued(diff)
             joined = [
                 hypothesis.paying(split)
-                for hypothesis in next_hypotheses(earlier[0][:8], whole, least - split - WITHIN / 2)
+                for hypothesis in next_hypotheses(earlier[0][:_MOST_RETOLD], whole, least - split - WITHIN / 2)
             ]
             if any(hypothesis.cost < least for hypothesis in joined):
                 self._earlier = earlier[0], whole
@@ -163,7 +168,7 @@ class Referee:
         if earlier and before[0].game.rules is Rules.TOURNAMENT and _lifted_and_replaced(earlier[1], diff):
             whole = earlier[1].continued(diff)
             hypotheses += next_hypotheses(
-                earlier[0][:8], replace(whole, now=replace(whole.now, touches=(), reached=()))
+                earlier[0][:_MOST_RETOLD], replace(whole, now=replace(whole.now, touches=(), reached=()))
             )
         self._keep(hypotheses)
 
@@ -230,8 +235,9 @@ def _lifted_and_replaced(first: ObservationDiff, second: ObservationDiff) -> boo
 
 def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
     """Taken as one, two changes would hide the signs of a second shot."""
-    if not (first.now.busy or second.now.t - first.now.t < 3) or second.now.afresh or len(first.later) > 1:
+    if not (first.now.busy or second.now.t - first.now.t < _SPLIT_WITHIN) or second.now.afresh or len(first.later) > 1:
         return math.inf
     places = [disc.mm for disc in second.departures]
     aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.now.changed_at for mm in places)
-    return 1.0 + 4.0 * aimed_again + 3.0 * (min(first.now.pot_stirred, second.now.pot_stirred) > LIKELY_DROP)
+    potted_twice = min(first.now.pot_stirred, second.now.pot_stirred) > LIKELY_DROP
+    return _SPLIT + _SPLIT_BUT_AIMED_AGAIN * aimed_again + _SPLIT_BUT_POTTED_TWICE * potted_twice

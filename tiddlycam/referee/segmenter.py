@@ -19,6 +19,7 @@ _BRIEF_PATIENCE = 1.5  # and to uncover winks that it may only have jogged
 _CATCHING_UP = 1.0  # and to check every wink, after the camera could not see
 _LINGERING = 0.7  # seconds for which a hand that was there before the last observation may still be the cause
 _NEWS_LOG_ODDS, _SETTLED_LOG_ODDS = 0.6, 5.0  # the least change of belief in a pair that is worth the log's space
+_MAY_OVERLAP = 0.1  # a chance
 _MOST_EVIDENCE = 12
 
 
@@ -201,7 +202,7 @@ def _beliefs(reading: Reading) -> dict[frozenset[int], tuple[float, float]]:
     found = {}
     for each in reading.overlaps:
         upper, lower = reading.discs[each.upper].track, reading.discs[each.lower].track
-        order = log_odds(each.order_chance) * (1 if upper < lower else -1) * (each.chance > 0.1)
+        order = log_odds(each.order_chance) * (1 if upper < lower else -1) * (each.chance > _MAY_OVERLAP)
         first, second = (
             min(max(odds, -_SETTLED_LOG_ODDS), _SETTLED_LOG_ODDS) for odds in (log_odds(each.chance), order)
         )

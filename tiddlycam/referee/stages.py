@@ -21,6 +21,12 @@ WITHIN = 11.0  # a hypothesis this much dearer than the best is given up
 CLEARING = 6.0  # clearing the table before the game is over
 _GATHERED = 2  # winks; a shot seldom makes more than this vanish
 _DOODLE = 2.5  # a shot played for fun, after the game
+_MORE_DOODLES, _DEAREST_DOODLE = 0.5, 2.4  # times that: for each one before it, and at most
+_TIPPED_OUT = 5  # winks; as many arriving in the field at once are no shot
+# Costs, while no game is being followed: of any change, of a shot for fun with and without a flight, and of a pot.
+_IDLE, _IDLE_FLIGHT, _IDLE_MOVE, _IDLE_POT, _IDLE_MATCHING = 0.5, 3.0, 1.5, 3.0, 3.0
+_MAY_STOP = 4  # of the best hypotheses
+_OTHER_SQUOPS_WITHIN = 8.0
 
 
 def next_hypotheses(
@@ -55,7 +61,7 @@ class _Round:
     def next_hypotheses(self, hypotheses: list[Hypothesis]) -> Iterator[Hypothesis]:
         self._seems_over = hypotheses[0].game.result is not None
         for rank, hypothesis in enumerate(hypotheses):
-            for new in self._after(hypothesis, may_stop=rank < 4):
+            for new in self._after(hypothesis, may_stop=rank < _MAY_STOP):
                 self._least = min(self._least, new.cost)
                 yield new
 
@@ -79,8 +85,10 @@ class _Round:
     def _opened(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         diff = self._diff
         if hypothesis.stage is Stage.JOINING:
-            idle = 0.5 + self._doodle() * (1.2 if diff.landed else 0.6) + 3.0 * diff.now.pot_stirred**3
-            yield replace(hypothesis, board=diff.named()).paying(idle + min(self._matched(hypothesis)[0][0], 3.0))
+            idle = _IDLE + (_IDLE_FLIGHT if diff.landed else _IDLE_MOVE) * self._is_doodle()
+            idle += _IDLE_POT * (diff.now.pot_stirred > LIKELY_DROP)
+            idle += min(self._matched(hypothesis)[0][0], _IDLE_MATCHING)
+            yield replace(hypothesis, board=diff.named()).paying(idle)
         for cost, outcome in self._matched(hypothesis):
             if hypothesis.stage is Stage.SQUIDGE_OFF:
                 yield squidged(hypothesis.paying(cost), outcome, diff)
@@ -113,17 +121,17 @@ class _Round:
         for n, (cost, squops) in enumerate(options):
             # Once the game seems over, a hypothesis in which it goes on is kept at any price.
             limit = math.inf if self._seems_over else self._least + WITHIN
-            if not n or hypothesis.cost + cost < self._least + WITHIN - 3:
+            if not n or hypothesis.cost + cost < self._least + _OTHER_SQUOPS_WITHIN:
                 yield from explanations(hypothesis.paying(cost), outcome, squops, self._diff, limit)
 
     def _cleared(self, hypothesis: Hypothesis) -> Hypothesis:
         """One shot for fun is likely enough. Many, one after another, are a game."""
-        cost = self._doodle()
-        hypothesis = hypothesis.paying(cost * min(1 + hypothesis.doodles / 2, 2.4))
+        cost = _DOODLE * self._is_doodle()
+        hypothesis = hypothesis.paying(cost * min(1 + _MORE_DOODLES * hypothesis.doodles, _DEAREST_DOODLE))
         return replace(hypothesis, stage=Stage.CLEARING, doodles=hypothesis.doodles + 1 if cost else hypothesis.doodles)
 
-    def _doodle(self) -> float:
-        """The cost of calling this change no part of a game."""
+    def _is_doodle(self) -> bool:
+        """Whether this change, if it is no part of a game, was a shot for fun."""
         diff = self._diff
         into_field = [disc for disc in diff.arrivals if not diff.in_corner(disc.mm)]
         potted = (
@@ -131,7 +139,7 @@ class _Round:
             and diff.previous
             and len(diff.previous.reading.discs) == len(diff.discs) + 1
         )
-        return _DOODLE * (not diff.now.afresh and (0 < len(into_field) < 5 or bool(potted)))
+        return not diff.now.afresh and (0 < len(into_field) < _TIPPED_OUT or bool(potted))
 
     def _looks_like_clearing(self, hypothesis: Hypothesis) -> bool:
         diff, field = self._diff, hypothesis.game.position.field

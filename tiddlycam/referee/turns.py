@@ -12,6 +12,7 @@ from tiddlycam.rules import Change, Colour, Fate, Pass, Rules, SetWinks, Wink
 _PASS, _UNSEEN_SHOT = 3.8, 1.2  # a turn that left no trace: with the camera watching, and with it blind
 _OUT_OF_TURN = 4.2  # on top of the cost of any foul
 _MOST_PASSES = 2
+_JUST_BEFORE = 0.01  # seconds
 _MISREAD_SQUOP, _UNEXPLAINED_SQUOP = 5.5, 6.0  # the most that it costs to free a wink: by hindsight, and by fiat
 
 
@@ -35,7 +36,7 @@ def freed(hypothesis: Hypothesis, wink: Wink, seq: int, at: float) -> Hypothesis
         for up in uppers
     )
     changes = tuple(parted) or (Change(wink),)
-    return hypothesis.playing(("freed", seq, 0), at - 0.02, SetWinks(changes)).paying(_UNEXPLAINED_SQUOP)
+    return hypothesis.playing(("freed", seq, 0), at - 2 * _JUST_BEFORE, SetWinks(changes)).paying(_UNEXPLAINED_SQUOP)
 
 
 def turns(
@@ -55,7 +56,9 @@ def turns(
             return
         if n < most:
             key = ("pass", seq, len(passed.calls))
-            passed = passed.playing(key, at - 0.01, Pass(game.turn, game.nominated)).paying(_pass_cost(hypothesis))
+            passed = passed.playing(key, at - _JUST_BEFORE, Pass(game.turn, game.nominated)).paying(
+                _pass_cost(hypothesis)
+            )
     if hypothesis.game.turn:
         yield hypothesis.paying(_OUT_OF_TURN), None, True
 

@@ -11,8 +11,17 @@ from tiddlycam.vision.light import middle, shades
 
 _GRAIN_MM = 1.0
 _LIGHT_CELL_MM = 11.0
-_FAINTEST = 0.05
-_PLAIN, _FAINT = 1.8, 1.25
+_FAINTEST, _NOISE_MEDIANS = 0.05, 4.5  # the least change: in log brightness, and against the noise
+_HUE_WEIGHT, _WAVERING, _SHIMMER = (
+    0.85,
+    0.15,
+    0.22,
+)  # shares of a change of hue, of a colour, and of an edge
+_FLOOR_LEVELS, _FLOOR_SHARE, _MAT_PERCENTILE = 16, 0.5, 75  # added to each channel; the share is of the mat's level
+_BLACK_LEVELS = np.float32(4)
+_SAMPLES, _OUTLIERS = 300, 0.02  # pixels, and a share
+_SAME_EDGE, _DAMPING = 0.6, 0.02  # shares of the squared gradient
+_PLAIN, _FAINT = 1.8, 1.25  # strengths of change
 _LEAST_MM2, _FAINT_MM2 = 4.0, 70.0
 _FAINTEST_EDGE = 3.0  # grey levels to a grain
 _LEAST_EDGE, _LEAST_SLIDE_MM = 40, 0.12  # grains of edge to register on, and the least slide worth resampling for
@@ -26,7 +35,7 @@ class Background:
     def __init__(self, picture: Image, px_per_mm: float) -> None:
         self._picture = picture
         # High, because compression is careless with dark things, and with the dark channels of a strong colour.
-        self._floor = 16 + 0.5 * float(np.percentile(_sample(picture), 75))
+        self._floor = _FLOOR_LEVELS + _FLOOR_SHARE * float(np.percentile(_sample(picture), _MAT_PERCENTILE))
         self._mat_hue = np.median(
             shades(np.ascontiguousarray(_sample(picture)), floor=self._floor)[1:], axis=(1, 2), keepdims=True
         )
@@ -62,11 +71,11 @@ class Background:
         difference = shades(relit, floor=self._floor) - remembered
         np.abs(difference, out=difference)
         # The stronger a colour, the more its hue wavers.
-        hue = np.maximum(difference[1], difference[2]) - 0.15 * np.maximum(*np.abs(remembered[1:] - self._mat_hue))
-        unlike = np.maximum(difference[0], 0.85 * hue)
+        hue = np.maximum(difference[1], difference[2]) - _WAVERING * np.maximum(*np.abs(remembered[1:] - self._mat_hue))
+        unlike = np.maximum(difference[0], _HUE_WEIGHT * hue)
         # An edge shimmers from one frame to the next.
         edges = cv2.morphologyEx(remembered[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        unlike /= max(_FAINTEST, 4.5 * middle(_sample(unlike))) + 0.22 * edges
+        unlike /= max(_FAINTEST, _NOISE_MEDIANS * middle(_sample(unlike))) + _SHIMMER * edges
         strength: Image = cv2.resize(unlike, crop.shape[1::-1], interpolation=cv2.INTER_NEAREST)
         if ignore is not None:
             strength[ignore] = 0
@@ -83,7 +92,7 @@ class Background:
         strength = np.square(slope).sum(axis=0)
         # A wink that has come or gone is an edge in only one of the two, and has no say.
         shared = (strength > (_FAINTEST_EDGE / self._px_per_mm) ** 2) & (
-            np.square(old - new).sum(axis=0) < 0.6 * strength
+            np.square(old - new).sum(axis=0) < _SAME_EDGE * strength
         )
         if ignore is not None:
             shared[ignore] = False
@@ -91,7 +100,7 @@ class Background:
         if slopes.shape[1] < _LEAST_EDGE * self._px_per_mm**2:
             return 0.0, 0.0
         normal = slopes @ slopes.T
-        x, y = np.linalg.solve(normal + 0.02 * np.trace(normal) * np.eye(2), slopes @ (then - now)[shared]).tolist()
+        x, y = np.linalg.solve(normal + _DAMPING * np.trace(normal) * np.eye(2), slopes @ (then - now)[shared]).tolist()
         return (x, y) if _LEAST_SLIDE_MM < np.hypot(x, y) / self._px_per_mm < most_mm else (0.0, 0.0)
 
     def is_only_relit(self, box: Box, crop: Image) -> bool:
@@ -99,7 +108,7 @@ class Background:
         smooth = (cv2.blur(each, (3 * self._grain,) * 2) for each in (self.recall(box), crop))
         then, now = (shades(each, floor=self._floor)[1:].reshape(2, -1) for each in smooth)
         tints = np.sort(now - then, axis=1)
-        edge = tints.shape[1] // 50
+        edge = int(tints.shape[1] * _OUTLIERS)
         return bool((tints[:, -1 - edge] - tints[:, edge]).max() < _FAINTEST_TINT)
 
     def still_shows(self, box: Box, crop: Image) -> bool:
@@ -116,7 +125,7 @@ class Background:
     def _light(then: Image, now: Image, px_per_mm: float) -> Image:
         """How the light has changed at each pixel. A median follows a player's shadow, and steps over a wink."""
         cells = [max(round(side / px_per_mm / _LIGHT_CELL_MM), 3) for side in then.shape[1::-1]]
-        before, after = (cv2.resize(each, cells, interpolation=cv2.INTER_AREA) + np.float32(4) for each in (then, now))
+        before, after = (cv2.resize(each, cells, interpolation=cv2.INTER_AREA) + _BLACK_LEVELS for each in (then, now))
         return cv2.resize(cv2.medianBlur(after / before, 5), then.shape[1::-1], interpolation=cv2.INTER_LINEAR)
 
 
@@ -136,5 +145,5 @@ def blobs(strength: Image, box: Box, px_per_mm: float) -> list[Box]:
 
 
 def _sample(picture: Image) -> Image:
-    step = max(round((picture.shape[0] * picture.shape[1] / 300) ** 0.5), 1)
+    step = max(round((picture.shape[0] * picture.shape[1] / _SAMPLES) ** 0.5), 1)
     return picture[::step, ::step]

@@ -10,6 +10,8 @@ from tiddlycam.model.reading import Overlap
 
 # Looks through one lens at one pile share most of their errors, so n of them are worth n / (1 + SHARED (n - 1)).
 SHARED = 0.7
+_MAY_OVERLAP = 0.25  # from this chance on, a look has its full say in the order
+_SAME_GAP_SIGMAS = 1.5
 _SETTLED_LOG_ODDS = 5.0  # beyond this, another look is not worth its time
 
 
@@ -26,7 +28,7 @@ class PairBelief:
 
     def after(self, look: Overlap, *, first_is_upper: bool) -> PairBelief:
         order = log_odds(look.order_chance) * (1 if first_is_upper else -1)
-        weight = min(4 * look.chance, 1.0)
+        weight = min(look.chance / _MAY_OVERLAP, 1.0)
         return PairBelief(
             self.looks + 1,
             self.gap_mm + look.gap_mm,
@@ -38,7 +40,8 @@ class PairBelief:
 
     def agrees_with(self, look: Overlap) -> bool:
         """Whether the pair may be lying as it did, though it has been hit or handled."""
-        return abs(self.gap_mm / self.looks - look.gap_mm) < 1.5 * math.hypot(self.sigma_mm / self.looks, look.sigma_mm)
+        sigma = math.hypot(self.sigma_mm / self.looks, look.sigma_mm)
+        return abs(self.gap_mm / self.looks - look.gap_mm) < _SAME_GAP_SIGMAS * sigma
 
     def as_one_look(self) -> PairBelief:
         sums = self.gap_mm, self.sigma_mm, self.overlap, self.order, self.order_looks

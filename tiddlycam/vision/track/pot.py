@@ -17,10 +17,10 @@ from tiddlycam.vision.layout import find_pot
 from tiddlycam.vision.piles import pot_change
 from tiddlycam.vision.track.background import Background
 from tiddlycam.vision.watch.rectifier import Crop
-from tiddlycam.vision.watch.sampler import pot_box
+from tiddlycam.vision.watch.sampler import POT_MARGIN_MM, pot_box
 
 _CANNOT_TELL = 0.5  # the chance of a drop
-_MARGIN_MM, _KEPT_MM = 6.0, 0.5  # round the pot: what is compared, and what is remembered
+_KEPT_MM = 0.5  # round the pot, in the remembered picture
 _RIM_MM = -2.5, 1.5  # from the outer edge of its mouth
 _SLIDE_MM, _NUDGED_SHARE = 1.5, 0.25  # a pot that has moved further, changing this much of its rim, is found again
 _LATELY = 0.45  # seconds
@@ -37,7 +37,7 @@ class PotReading:
 class PotMonitor:
     def __init__(self, layout: Layout) -> None:
         self._layout, self._seen_at = layout, -math.inf
-        self.box = pot_box(layout, layout.pot, _MARGIN_MM)
+        self.box = pot_box(layout, layout.pot, POT_MARGIN_MM)
         inner, outer = (self.outline(self.box, margin, with_wall=False) for margin in _RIM_MM)
         self._rim = outer & ~inner
 

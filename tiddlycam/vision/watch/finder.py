@@ -19,6 +19,7 @@ from tiddlycam.vision.piles import read_table
 from tiddlycam.vision.watch.key_frame import KeyFrame, KeyFrameBuilder
 
 _FIRST_RETRY, _LONGEST_RETRY = 0.3, 4.0  # seconds
+_BACKING_OFF = 1.5
 _SAME_WINK_MM = 12.0
 
 
@@ -43,7 +44,7 @@ class TableFinder:
         try:
             return self._find(key.picture), key
         except Refusal as refusal:
-            self._next_try, self._retry = frame.t + self._retry, min(self._retry * 1.5, _LONGEST_RETRY)
+            self._next_try, self._retry = frame.t + self._retry, min(self._retry * _BACKING_OFF, _LONGEST_RETRY)
             self.trouble, self.failures = str(refusal), self.failures + 1
             return None
 

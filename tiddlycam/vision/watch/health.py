@@ -40,8 +40,10 @@ _ADAPTING = 0.01  # a frame
 _LEANING = {0.45: 0.0, 0.25: 9.0, 0.1: 40.0}  # shares of the mat, and the seconds for which a player may cover each
 _CUT_OFF = 0.08
 _SAME_SHAPES = 0.93  # the correlation between two views that have lost all their detail
+_SHAPES_CELLS = 24, 12
 _FROZEN_FOR = 6.0  # seconds; and twice as long as this source has been seen to repeat itself
-_REPEAT_LEVELS, _JUMP_AFTER, _JUMP_PLACES = 4, 3.0, 3
+_REPEAT_LEVELS, _JUMP_AFTER, _JUMP_PLACES = 4, 3.0, 3  # grey levels, seconds, and a count
+_ONE_PLACE = np.ones((5, 5), np.uint8)  # cells
 
 
 class HealthMonitor:
@@ -119,7 +121,7 @@ class HealthMonitor:
 
     def _jumped(self, activity: Activity) -> bool:
         """Whether things changed at once in several places where no hand is."""
-        joined = cv2.dilate(cv2.bitwise_and(activity.moving, self._mat), np.ones((5, 5), np.uint8))
+        joined = cv2.dilate(cv2.bitwise_and(activity.moving, self._mat), _ONE_PLACE)
         count, labels = cv2.connectedComponents(joined)
         return count - len(np.unique(labels * activity.cover)) >= _JUMP_PLACES
 
@@ -128,5 +130,5 @@ class HealthMonitor:
 
 
 def _correlation(first: Image, second: Image) -> float:
-    first, second = (cv2.resize(each, (24, 12), interpolation=cv2.INTER_AREA) for each in (first, second))
+    first, second = (cv2.resize(each, _SHAPES_CELLS, interpolation=cv2.INTER_AREA) for each in (first, second))
     return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED)[0, 0])

@@ -20,6 +20,7 @@ _KERNEL_PX = 6  # room for the interpolation, and for a local correction
 _WHOLE_PX = 0.03  # a warp this near to a shift by whole pixels needs no resampling
 _EDGE_MM, _NEARBY_MM = 12.0, 150.0
 _NEARBY_TRUST = 0.15  # felt slides on its table, and the floor moves with parallax
+_SMOOTHING_MM, _KERNEL_SIGMAS = CELL_MM / 3, 1.4
 _SCAN_LINES, _SCAN_SAMPLES = 120, 32
 
 
@@ -51,7 +52,7 @@ class Rectifier:
         self._to_small = to_small_view(layout.lens.size, small_size)
         self._cells = transformed(self._to_small, layout.lens.to_px(grid.centres)).astype(np.float32)
         self._corners, self._px_per_mm = layout.lens.to_px(layout.mat.corners), layout.lens.px_per_mm()
-        self._smoothing = max(0.33 * CELL_MM * self._px_per_mm * self._to_small[0, 0], 0.5)
+        self._smoothing = max(_SMOOTHING_MM * self._px_per_mm * self._to_small[0, 0], 0.5)
         self._homography: Points = np.zeros((3, 3))
         self._at_first = cv2.inRange(self._cells, (-1.0, -1.0), small_size)
         self.follow(np.eye(3))
@@ -70,7 +71,7 @@ class Rectifier:
         self.displacement_mm = float(furthest) / self._px_per_mm  # of the mat's corners in the picture
 
     def cells(self, small: Image) -> Image:
-        side = 2 * math.ceil(1.4 * self._smoothing) + 1
+        side = 2 * math.ceil(_KERNEL_SIGMAS * self._smoothing) + 1
         smooth = cv2.GaussianBlur(small, (side, side), self._smoothing)
         return cv2.remap(smooth, self._map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,unused-ignore]
 

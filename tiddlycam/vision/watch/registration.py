@@ -32,7 +32,16 @@ _DAMPING = np.diag([0.002, 0.002, 0.01, 0.01, 0.01, 0.01, 0.03, 0.03])  # in pro
 _HOLDS, _CONVINCING = 0.22, 0.5  # support for carrying on, and for believing a jump
 _FORGETTING = 0.01  # a frame; a probe on a wink that has been played fades away
 _SEARCH_EVERY = 0.4  # seconds between searches of the whole picture
-_FEATURES = 500
+_FEATURES, _CORNERS, _CORNER_QUALITY, _CORNERS_APART_PX = 500, 80, 0.005, 12
+_ORB = {
+    "nlevels": 4,
+    "edgeThreshold": 15,
+    "patchSize": 31,
+    "fastThreshold": 6,
+}  # for a small, flat picture
+_CONSENSUS_PX, _MOST_ZOOM = 3.0, 2.0
+_NOISE_MEDIANS = 3.0  # an edge is this much stronger than the usual gradient
+_GOLDEN = 0.618
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +167,8 @@ class Registrar:
         size = self._key.shape[::-1]
         now = cv2.warpPerspective(grey, self.homography, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR)
         now = cv2.convertScaleAbs(now, alpha=(cv2.mean(self._key)[0] + 1) / (cv2.mean(now)[0] + 1))
-        corners = cv2.goodFeaturesToTrack(self._key, 80, 0.005, 12, mask=(self._trust > 0).view(np.uint8))
+        trusted = (self._trust > 0).view(np.uint8)
+        corners = cv2.goodFeaturesToTrack(self._key, _CORNERS, _CORNER_QUALITY, _CORNERS_APART_PX, mask=trusted)
         if corners is None:
             return None
         found, kept, _ = cv2.calcOpticalFlowPyrLK(self._key, now, corners, corners.copy(), maxLevel=3)
@@ -167,7 +177,7 @@ class Registrar:
 
     def _by_features(self, grey: Image) -> Points | None:
         """For a camera that has been turned, raised or moved by any amount."""
-        finder = cv2.ORB.create(_FEATURES, nlevels=4, edgeThreshold=15, patchSize=31, fastThreshold=6)
+        finder = cv2.ORB.create(_FEATURES, **_ORB)
         (then, theirs), (now, ours) = (finder.detectAndCompute(each, np.ones_like(each)) for each in (self._key, grey))
         if len(then) < _FEWEST_PROBES or len(now) < _FEWEST_PROBES:
             return None
@@ -178,8 +188,8 @@ class Registrar:
 def _consensus(then: Image, now: Image) -> Points | None:
     if len(then) < 4:
         return None
-    similarity = cv2.estimateAffinePartial2D(then, now, ransacReprojThreshold=3.0)[0]
-    if similarity is None or not 0.5 < np.hypot(*similarity[0, :2]) < 2:
+    similarity = cv2.estimateAffinePartial2D(then, now, ransacReprojThreshold=_CONSENSUS_PX)[0]
+    if similarity is None or not 1 / _MOST_ZOOM < np.hypot(*similarity[0, :2]) < _MOST_ZOOM:
         return None
     return np.vstack([similarity, (0, 0, 1)])
 
@@ -198,7 +208,7 @@ def _probes(grey: Image, trust: Image) -> tuple[Points, Points, Points]:
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0)
     dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8) for x in (1, 0))
     strength, border = cv2.magnitude(dx, dy), len(_ACROSS_PX) // 2
-    faintest = max(_FAINTEST_EDGE, 3 * float(np.median(strength[trust > 0])) if trust.any() else 0)
+    faintest = max(_FAINTEST_EDGE, _NOISE_MEDIANS * float(np.median(strength[trust > 0])) if trust.any() else 0)
     merit = np.zeros_like(strength)
     inner = np.s_[border:-border, border:-border]
     merit[inner] = (np.sqrt(strength) * trust * (strength > faintest))[inner]
@@ -211,5 +221,5 @@ def _probes(grey: Image, trust: Image) -> tuple[Points, Points, Points]:
     y, x = (each[chosen[merit[y, x][chosen] > 0]] for each in (y, x))
     normals = np.column_stack([dx[y, x], dy[y, x]]) / strength[y, x, None]
     # At every phase between pixels, so that no shift makes the picture seem sharper than another.
-    phases = (np.arange(len(x))[:, None] * 0.618 % 1 - 0.5) * normals
+    phases = (np.arange(len(x))[:, None] * _GOLDEN % 1 - 0.5) * normals
     return np.column_stack([x, y]) + phases, normals.astype(float), trust[y, x].astype(float)

@@ -22,6 +22,7 @@ Circle = tuple[Point, float]  # a centre and a radius, in millimetres
 
 FITTER_LAG = 0.6  # seconds before requests are heeded; the watcher waits only for a fitter that is further behind
 NUDGE_MM = 45.0  # how far the pot is looked for
+POT_MARGIN_MM = 6.0
 _SURROUND_MM = 14.0  # of bare mat round a change, to compare it with
 _CONTEXT_MM = 50.0  # a crop holds the whole of any wink that touches one that a change touches
 _POT_POLL = 0.45  # seconds between looks into the pot while anybody is over the mat
@@ -132,7 +133,7 @@ class CropSampler:
             self._detector.clutter(self._marked(fresh=False)) if settled or repeats or whole_mat else None,
             [(zone, self._in_context(frame, zone)) for zone in zones],
             [(circle, self._in_context(frame, around(lens, *circle))) for circle in repeats],
-            self.rectifier.crop(frame, pot_box(self.layout, self._pot, NUDGE_MM + 6)) if pot else None,
+            self.rectifier.crop(frame, pot_box(self.layout, self._pot, NUDGE_MM + POT_MARGIN_MM)) if pot else None,
             self.rectifier.crop(frame, Box(0, 0, *lens.size)) if whole_mat else None,
         )
 
