@@ -103,9 +103,9 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
     turn = 1j * abs(room.slant) / room.slant  # the reader turns the pot so that the camera is at the top
     room = replace(room, slant=room.slant * turn, beams=tuple(replace(b, run=b.run * turn) for b in room.beams))
     cup = scenes.random_cup(rng, toy)
-    told = [size * rng.uniform(0.94, 1.06) for size in (cup.top, cup.base, cup.height)]
-    reach = network.pot_reach(told[0], told[2], abs(room.slant))
-    cup = replace(cup, centre=-room.slant * told[2] / 2 + complex(rng.gauss(0, 1.2), rng.gauss(0, 1.2)))
+    top, base, height = (size * rng.uniform(0.94, 1.06) for size in (cup.top, cup.base, cup.height))
+    reach = network.pot_reach(top, height, abs(room.slant))
+    cup = replace(cup, centre=-room.slant * height / 2 + complex(rng.gauss(0, 1.2), rng.gauss(0, 1.2)))
     ground, imager = textures.cloth(rng, POT_PX * _FINE, room.cloth, room.wooden), random_imager(rng, room.cloth)
     imager = replace(imager, px_per_mm=min(imager.px_per_mm, 1.4), video=rng.random() < 0.7)
     held: list[Piece] = []
@@ -137,7 +137,8 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
         newest.append(cv2.resize(shows.astype(np.float32), (POT_PX // POT_CELL_PX,) * 2, interpolation=cv2.INTER_AREA))
     mat, shades = _levels(imager, room.cloth[None])[0], _shades(imager, room, toy.finish, np.array(toy.paints))
     shades += np.array([[rng.gauss(0, 0.08) for _ in range(3)] for _ in range(4)], np.float32)
-    return PotExample(pictures, dropped[1:], newest[1:], mat, network.pot_context(mat, shades, *told, abs(room.slant)))
+    context = network.pot_context(mat, shades, top, base, height, abs(room.slant))
+    return PotExample(pictures, dropped[1:], newest[1:], mat, context)
 
 
 def colour_example(rng: Random) -> tuple[Plane, Plane, NDArray[np.intp]]:
@@ -175,7 +176,7 @@ def _photographed(rng: Random, imager: Imager, light: Plane, to_sensor: Matrix) 
     picture, warp = imager.photograph(rng, light, to_sensor)
     to_px = np.column_stack([to_sensor * _FINE, warp @ ((_FINE - 1) / 2, (_FINE - 1) / 2, 1)])
     side = light.shape[0] // _FINE
-    return np.rint(resampled(picture, to_px, (side, side)).clip(0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(resampled(picture, to_px, (side, side)).clip(0, 255)), np.uint8)
 
 
 def _squashing(amount: float, angle: float) -> Matrix:

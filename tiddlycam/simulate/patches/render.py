@@ -105,7 +105,8 @@ class Raster:
 
     @staticmethod
     def _face(rng: Random, piece: Piece, u: Plane, v: Plane, angle: Plane, behind: Plane) -> Plane:
-        finish, colours = piece.finish, piece.paint[:, None, None]
+        finish = piece.finish
+        colours: NDArray[np.floating] = piece.paint[:, None, None]
         if finish.clarity and u.size:
             passed = (piece.paint / piece.paint.max() ** 0.7)[:, None, None] * behind
             colours = colours + finish.clarity * np.cos(angle) * (passed - colours)
@@ -117,7 +118,8 @@ class Raster:
             cos, sin, half = zoom * math.cos(turn), zoom * math.sin(turn), textures.DECAL_PX / 2
             ink = cv2.remap(textures.decal(finish.decal), cos * u + sin * v + half, cos * v - sin * u + half, 1)
             pale = piece.paint.min() > 0.45 and finish.ink.min() > 0.45
-            colours = colours + ink * ((np.float32((0.4, 0.06, 0.02)) if pale else finish.ink)[:, None, None] - colours)
+            dye = np.array((0.4, 0.06, 0.02), np.float32) if pale else finish.ink
+            colours = colours + ink * (dye[:, None, None] - colours)
         return np.asarray(colours, np.float32)
 
     def draw_cup(self, cup: Cup) -> None:

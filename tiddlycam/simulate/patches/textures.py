@@ -39,7 +39,8 @@ def cloth(rng: Random, side: int, colour: Plane, wooden: bool) -> Plane:
         turn = np.diag((rng.uniform(0.03, 0.2), rng.uniform(0.4, 1.5))) @ _rotation(rng.uniform(0, math.pi))
         along = np.column_stack([turn, (rng.uniform(200, 300), rng.uniform(200, 300))])
         streaks = cv2.warpAffine(_noise_sheet(1.5), along, shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        ground *= np.exp(np.float32(rng.uniform(0.02, 0.16)) * streaks * np.float32((1.4, 1, 0.7))[:, None, None])
+        by_channel = np.array((1.4, 1, 0.7), np.float32)[:, None, None]
+        ground *= np.exp(np.float32(rng.uniform(0.02, 0.16)) * streaks * by_channel)
     elif rng.random() < 0.08:
         _lay(ground, _pattern(rng, side) * rng.uniform(0.2, 0.9), paint(rng, paints.ANY_CLOTH))
     for _ in range(rng.choice((0, 0, 0, 1, 1, 2))):
@@ -49,7 +50,7 @@ def cloth(rng: Random, side: int, colour: Plane, wooden: bool) -> Plane:
         else:
             axes = (size := rng.randint(6, 90)), round(size * rng.uniform(0.5, 1))
             cv2.ellipse(mark, at, axes, rng.uniform(0, 180), 0, 360, (255,), rng.choice((-1, -1, 3, 7)))
-        soft = cv2.blur(mark, (rng.choice((2, 3, 7, 13)),) * 2).astype(np.float32) / 255
+        soft = cv2.blur(mark, (rng.choice((2, 3, 7, 13)),) * 2).astype(np.float32) / np.float32(255)
         dye = rng.choice(
             (colour * paint(rng, paints.WOOD), colour * 0.2, colour * 0 + 0.9, paint(rng, paints.ANY_PAINT))
         )
@@ -108,7 +109,7 @@ def decal(number: int) -> Plane:
     else:
         for _ in range(rng.randint(2, 14)):
             cv2.line(ink, _place(rng, DECAL_PX), _place(rng, DECAL_PX), (rng.randint(15, 90),), 1)
-    return np.asarray(cv2.blur(ink, (2, 2)), np.float32) / 255
+    return np.asarray(cv2.blur(ink, (2, 2)), np.float32) / np.float32(255)
 
 
 def _pattern(rng: Random, side: int) -> Plane:

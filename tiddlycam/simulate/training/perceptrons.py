@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -25,6 +26,7 @@ from tiddlycam.vision.piles.view import edge_blur
 from tiddlycam.vision.piles.votes import Candidate, candidates
 
 Loss = Callable[..., Tensor]  # of what was said, and the answers
+Rows = tuple[NDArray[np.float64 | np.intp | np.bool_], ...]  # the features, and then the answers
 
 HIDDEN = (32, 32)
 _SAME_DISC_MM, _SAME_RADIUS_MM = 2.8, 1.4
@@ -65,7 +67,7 @@ def fit_judges(patches: list[LabelledPatch], seed: int, hidden: tuple[int, ...] 
     rng, weights = Random(seed), dict[str, Points]()
     judges = Judges(weights)
 
-    def fit(name: str, rows: list[tuple[Points, ...]], outputs: int, loss: Loss) -> None:
+    def fit(name: str, rows: list[Rows], outputs: int, loss: Loss) -> None:
         arrays = [np.concatenate(column) for column in zip(*rows, strict=True)]
         _, linear = _fitted(arrays, (), outputs, loss, seed)
         layers, deep = _fitted(arrays, hidden, outputs, loss, seed)
@@ -87,7 +89,7 @@ def fit_judges(patches: list[LabelledPatch], seed: int, hidden: tuple[int, ...] 
     return judges
 
 
-def _name_rows(rng: Random) -> tuple[Points, ...]:
+def _name_rows(rng: Random) -> Rows:
     pixels, mat, colours = truth.colour_example(rng)
     return features.name_features(pixels, np.broadcast_to(mat, pixels.shape)), colours
 
@@ -96,7 +98,7 @@ def _name_loss(said: Tensor, colour: Tensor) -> Tensor:
     return functional.cross_entropy(said, colour.long())
 
 
-def _disc_rows(each: LabelledPatch, found: list[Candidate]) -> tuple[Points, ...]:
+def _disc_rows(each: LabelledPatch, found: list[Candidate]) -> Rows:
     which, errors = each.matches(found)
     return features.disc_features(each.patch, found), np.array(which) >= 0, np.abs(errors)
 
@@ -106,7 +108,7 @@ def _disc_loss(said: Tensor, real: Tensor, error: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(said[:, 0], real) + 0.05 * (real * placing).mean()
 
 
-def _colour_rows(rng: Random, each: LabelledPatch, discs: list[Candidate]) -> tuple[Points, ...]:
+def _colour_rows(rng: Random, each: LabelledPatch, discs: list[Candidate]) -> Rows:
     """The set's shades are as a table would have learnt them: in another light, and more or less saturated."""
     pieces, shades = each.example.pieces, each.example.shades.astype(float)
     which = np.array(each.matches(discs)[0])
@@ -125,7 +127,7 @@ def _colour_loss(said: Tensor, colour: Tensor) -> Tensor:
     return functional.cross_entropy(functional.pad(said[..., 0], (0, 1)), colour.long())
 
 
-def _order_rows(each: LabelledPatch, discs: list[Candidate]) -> tuple[Points, ...]:
+def _order_rows(each: LabelledPatch, discs: list[Candidate]) -> Rows:
     which, pairs = np.array(each.matches(discs)[0]), pile.neighbours(discs)
     first, second = which[np.array(pairs)].T
     cases = np.array([features.order_features(each.patch, discs[i], discs[j]) for i, j in pairs])
@@ -138,7 +140,7 @@ def _order_loss(said: Tensor, first_on_top: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(said[:, 0, 0] - said[:, 1, 0], first_on_top)
 
 
-def _size_rows(each: LabelledPatch, fit: pile.PatchFit) -> tuple[Points, ...]:
+def _size_rows(each: LabelledPatch, fit: pile.PatchFit) -> Rows:
     which = np.array(each.matches(fit.voted)[0])
     radii = np.array([one.radius for one in fit.fitted])[which >= 0]
     return fit.size_evidence()[which >= 0], each.example.pieces[which[which >= 0], truth.RADIUS] - radii
@@ -154,7 +156,7 @@ def _true_pairs(each: LabelledPatch, fit: pile.PatchFit) -> tuple[Points, Points
     return np.pad(each.example.gaps, (0, 1), constant_values=np.nan)[upper, lower], upper > lower
 
 
-def _stacking_rows(each: LabelledPatch, fit: pile.PatchFit) -> tuple[Points, ...]:
+def _stacking_rows(each: LabelledPatch, fit: pile.PatchFit) -> Rows:
     (gaps, right), evidence = _true_pairs(each, fit), fit.stacking_evidence()
     return evidence[gaps < 0], evidence[gaps < 0, 0], right[gaps < 0]
 
@@ -163,7 +165,7 @@ def _stacking_loss(said: Tensor, logit: Tensor, right: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logit + said[:, 0], right)
 
 
-def _gap_rows(each: LabelledPatch, fit: pile.PatchFit) -> tuple[Points, ...]:
+def _gap_rows(each: LabelledPatch, fit: pile.PatchFit) -> Rows:
     (measured, evidence), gaps = fit.gap_evidence(), _true_pairs(each, fit)[0]
     return evidence[np.isfinite(gaps)], measured[np.isfinite(gaps)], gaps[np.isfinite(gaps)]
 

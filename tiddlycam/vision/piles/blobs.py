@@ -26,6 +26,18 @@ _DIM = 20.0  # grey levels; on a darker mat, tint is mostly noise
 _WIDEST_MM = 240.0  # a wider group is a pattern, a shadow or a sleeve, with perhaps some winks in it
 _SIFTING_PX_PER_MM = 0.8  # the coarsest at which the network sees a small wink
 _MOST_SIFTED_PX = 1_500_000
+_LEAST_SQUARES = 3  # along each side of a picture
+_OPENING = np.ones((2, 2), np.uint8)  # squares; anything thinner is noise
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+# Estimating the bare mat.
+_LEAST_TILE_SHARE = 0.1  # a tile that shows less takes its neighbour's colour
+_BLACK_LEVELS = 4  # added before a logarithm, to quieten dark channels
+_BRIGHTNESS_DISCOUNT = 0.7  # the share that is ignored: a shadow leaves the mat much the same colour
+_SAMPLE_STRIDE = 4  # a typical colour needs only one sample in so many
+_BOX_REACH_SHARE = 0.8  # the half-width of a box filter that is run twice
+_GUESS_WEIGHT = 0.02  # against 1 for a box that is all bare
+_DARKEST_MAT_LEVELS = 2  # it is divided by
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +66,7 @@ def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, s
     rows, columns, square_mm = hidden.shape[0] // step, hidden.shape[1] // step, step / px_per_mm
     corners = [hidden[y::step, x::step][:rows, :columns] for y in (0, step - 1) for x in (0, step - 1)]
     usable = ~(corners[0] | corners[1] | corners[2] | corners[3])
-    if min(rows, columns) < 3 or not usable.any():
+    if min(rows, columns) < _LEAST_SQUARES or not usable.any():
         return None
     image = image[: rows * step, : columns * step]
     small = cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -62,10 +74,10 @@ def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, s
     for tolerance, reach in _PASSES:
         light, tint = _against(small, mat)
         plain = (tint < tolerance) & (light > _SHADOWED) & (light < _GLARING) & usable
-        mat = _spread(small, cv2.erode(plain.view(np.uint8), None).astype(np.float32), mat, reach / square_mm)
+        mat = _spread(small, cv2.erode(plain.view(np.uint8), _NEIGHBOURS).astype(np.float32), mat, reach / square_mm)
     light, tint = _against(small, mat)
     odd = ((tint > _LEAST_TINT) | (light < _SHADOWED) | (light > _GLARING)) & usable
-    seeds = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8), anchor=(0, 0))
+    seeds = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, _OPENING, anchor=(0, 0))
     seeds = np.roll(seeds, (1, 1), (0, 1))  # an even kernel shifts what it opens
     for x, y in np.rint((expected + 0.5) / step - 0.5).astype(int).tolist():
         cv2.circle(seeds, (x, y), round(_MARGIN_MM / square_mm), (1,), -1)
@@ -74,7 +86,8 @@ def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, s
         left, top, width, height = boxes[group].tolist()
         window = np.s_[top : top + height, left : left + width]
         part = image[top * step : (top + height) * step, left * step : (left + width) * step]
-        winks = _sifted(part, np.median(mat[window][::4, ::4], (0, 1)), px_per_mm, (width, height)) if sift else 0
+        sampled = mat[window][::_SAMPLE_STRIDE, ::_SAMPLE_STRIDE]
+        winks = _sifted(part, np.median(sampled, (0, 1)), px_per_mm, (width, height)) if sift else 0
         seeds[window] = np.where(groups[window] == group + 1, winks & usable[window], seeds[window])
     groups, boxes = _grouped(seeds, square_mm)
     promise = np.bincount(groups[seeds > 0], tint[seeds > 0], len(boxes) + 1)[1:] / boxes[:, 2:].prod(1)
@@ -115,12 +128,12 @@ def _commonest(small: Floats, usable: Mask, tile: float) -> Floats:
             row * rows // down : (row + 1) * rows // down, column * columns // across : (column + 1) * columns // across
         ]
         seen = small[window][usable[window]]
-        if len(seen) < (0.1 * usable[window].size if down * across > 1 else 1):
+        if len(seen) < (_LEAST_TILE_SHARE * usable[window].size if down * across > 1 else 1):
             continue
-        logs = np.log(seen[:: len(seen) // _TILE_SAMPLES + 1] + 4)
-        logs -= 0.7 * logs.mean(1, keepdims=True)  # a shadow leaves the mat much the same colour
+        logs = np.log(seen[:: len(seen) // _TILE_SAMPLES + 1] + _BLACK_LEVELS)
+        logs -= _BRIGHTNESS_DISCOUNT * logs.mean(1, keepdims=True)
         square = (logs**2).sum(1)
-        alike = square[::4, None] + square - 2 * logs[::4] @ logs.T < _SAME_CLOTH**2
+        alike = square[::_SAMPLE_STRIDE, None] + square - 2 * logs[::_SAMPLE_STRIDE] @ logs.T < _SAME_CLOTH**2
         tiles[row, column] = np.exp(
             np.log(seen[:: len(seen) // _TILE_SAMPLES + 1][alike[alike.sum(1).argmax()]] + 1).mean(0)
         )
@@ -134,7 +147,8 @@ def _commonest(small: Floats, usable: Mask, tile: float) -> Floats:
 
 def _spread(small: Floats, bare: Floats, guess: Floats, reach: float) -> Floats:
     """Averages the bare mat near each square, leaning on `guess` where there is none."""
-    box = (2 * round(reach * 0.8) + 1,) * 2
+    box = (2 * round(reach * _BOX_REACH_SHARE) + 1,) * 2
     stacked = np.dstack([small * bare[..., None], bare])
     near = cv2.blur(cv2.blur(stacked, box), box)
-    return np.asarray(np.maximum((near[..., :3] + 0.02 * guess) / (near[..., 3:] + 0.02), 2), np.float32)
+    mat = (near[..., :3] + _GUESS_WEIGHT * guess) / (near[..., 3:] + _GUESS_WEIGHT)
+    return np.asarray(np.maximum(mat, _DARKEST_MAT_LEVELS), np.float32)

@@ -27,12 +27,16 @@ from tiddlycam.vision.piles.view import TableView, WinkScale
 _PLAN_PX_PER_MM = 1.6
 _MARGIN_MM = 60.0  # round the winks that were first found, for those that were not
 _WIDEST_PLAN_PX = 3600
+_MOST_CUBIC_PX = _WIDEST_PLAN_PX**2 / 8  # a larger plan is warped linearly, for speed
 _MOST_PX = 350_000  # of patches
 _MOST_PLANS = 3
 _ROUND_ENOUGH = 0.008  # the mean oval, as a share of the radius
 _LEAST_WINK_PX = 11
 _STEEPEST_DEGREES = 62
 _SAME_SIZE = 0.07  # a share of a diameter: a wink on a pile is nearer the camera
+_SAME_SIZE_SIGMAS = 3  # and this many of the disc's own errors
+_LEAST_CHANCE = 0.6  # for a disc to shape the next plan
+_SMALL_QUANTILE = 0.25  # of the radii: a typical small wink
 _NO_WINK = "No whole wink can be seen; photograph the pile from above, with some plain table all round it."
 _NOT_WINKS = "The round things in this picture do not look like winks, which are flat, and blue, green, red or yellow."
 
@@ -66,8 +70,8 @@ class PlanView:
         for patch in patches:
             for disc in pile.fit_patch(patch, judges.shipped()).discs(judges.shipped()):
                 mm = self.view.locate(oval_of(patch, disc).outline)
-                found.append(Oval(disc, flattened(np.linalg.inv(self.homography), mm)))
-        return [oval for oval in found if oval.disc.chance > 0.6]
+                found.append(Oval(disc, flattened(np.asarray(np.linalg.inv(self.homography), float), mm)))
+        return [oval for oval in found if oval.disc.chance > _LEAST_CHANCE]
 
 
 def read_close_up(image: Image) -> CloseUp:
@@ -86,7 +90,7 @@ def read_close_up(image: Image) -> CloseUp:
         raise Refusal(_NOT_WINKS if ovals else _NO_WINK)
     discs = [disc for group in groups.values() for disc in group]
     sizes = two_sizes([2 * disc.radius for disc in [disc for disc in discs if disc.visible > WHOLE] or discs])
-    doubts = [(2 * disc.radius, _SAME_SIZE * 2 * disc.radius + 3 * disc.sigma) for disc in discs]
+    doubts = [(2 * disc.radius, _SAME_SIZE * 2 * disc.radius + _SAME_SIZE_SIGMAS * disc.sigma) for disc in discs]
     if strays := [own for own, doubt in doubts if abs(np.subtract(sizes, own)).min() > doubt]:
         sizes = sizes if len(sizes) > 1 else tuple(sorted((*sizes, float(np.median(strays)))))
         strays = [own for own, doubt in doubts if abs(np.subtract(sizes, own)).min() > doubt]
@@ -127,7 +131,7 @@ def _plan(pyramid: list[Image], ovals: list[Oval]) -> PlanView:
     if not ovals:
         raise Refusal(_NO_WINK)
     winks = [oval for oval in ovals if oval.disc.coloured] or ovals
-    across = 2 * float(np.quantile([oval.radius for oval in winks], 0.25))
+    across = 2 * float(np.quantile([oval.radius for oval in winks], _SMALL_QUANTILE))
     if across < _LEAST_WINK_PX:
         raise Refusal(f"A wink is only {across:.0f} pixels across in this picture; take it from closer.")
     outlines = np.array([oval.outline for oval in winks])
@@ -150,7 +154,7 @@ def _plan(pyramid: list[Image], ovals: list[Oval]) -> PlanView:
         @ np.linalg.inv(homography)
         @ np.array([(zoom, 0, (zoom - 1) / 2), (0, zoom, (zoom - 1) / 2), (0, 0, 1)])
     )
-    how = cv2.INTER_CUBIC if size[0] * size[1] < _WIDEST_PLAN_PX**2 / 8 else cv2.INTER_LINEAR
+    how = cv2.INTER_CUBIC if size[0] * size[1] < _MOST_CUBIC_PX else cv2.INTER_LINEAR
     picture = cv2.warpPerspective(image, warp, size, flags=how, borderMode=cv2.BORDER_REPLICATE)
     beyond = cv2.warpPerspective(np.ones(image.shape[:2], np.uint8), warp, size, flags=cv2.INTER_NEAREST) == 0
     view = plain_view(picture, to_plan, camera)

@@ -26,6 +26,7 @@ _ONE_PLASTIC = 0.32  # between logarithms of shades, with brightness counting fo
 _BRIGHTNESS = 0.45
 _UNLIKE_NAMESAKES = 6.0  # log-odds against two plastics sharing a name, for each unit that they are further apart
 _MOST_PLASTICS = 6  # that are named together; any others are named alone
+_NAMES_TRIED = 2  # the likeliest, for each of those
 _TINY = 1e-3  # a floor under a chance, for its logarithm
 
 
@@ -80,7 +81,9 @@ def named(discs: Sequence[Candidate]) -> dict[Colour, list[Candidate]]:
         shared = sum(cost for (i, j), cost in clashes.items() if names[i] == names[j] < len(COLOURS))
         return float(sum(own[name] for own, name in zip(odds, names, strict=True))) - shared
 
-    choices = [np.argsort(-own)[: 2 if index < _MOST_PLASTICS else 1].tolist() for index, own in enumerate(odds)]
+    choices = [
+        np.argsort(-own)[: _NAMES_TRIED if index < _MOST_PLASTICS else 1].tolist() for index, own in enumerate(odds)
+    ]
     groups: dict[Colour, list[Candidate]] = {}
     for name, group in zip(max(itertools.product(*choices), key=likelihood), plastics, strict=True):
         if name < len(COLOURS):

@@ -17,6 +17,14 @@ _INSET_MM = 0.4  # the network marks a rim just inside its outline
 _CLEAR_MM = 1.0  # a place this far from an outline is plainly on one side of it
 _FAR_MM = 12.0  # a rival any farther off is no rival
 _TINY = 1e-3  # a floor under a chance, for its logarithm
+_ALIKE_CHANCE = 0.3  # of sharing a colour, for two discs to count as alike
+_SAME_WAY_SHARE = 0.8  # of a radius; roughly the cosine between two rims that run together
+_FAINT_RIM = 0.25  # a strength from 0 to 1, below which a rim is missing
+_SCATTER_FLOOR_MM = 0.05  # for its logarithm
+_TINT_FLOOR = 0.05  # in logarithms of shades; a grey has no hue to compare
+_ARC_SHARE = 0.85  # of a rim's arc within another disc; its ends show neither on top
+_LEAST_ARC_RADIANS = 0.15  # to each side, for rims that hardly cross
+_WIDE_GAP_MM = 4  # the scale of the coarser of a gap's two features
 
 
 def disc_features(patch: RectifiedPatch, found: list[Candidate]) -> Points:
@@ -32,38 +40,43 @@ def disc_features(patch: RectifiedPatch, found: list[Candidate]) -> Points:
     rows = []
     for index, (one, rim, strength, rim_seen) in enumerate(zip(found, rims, strengths, rims_seen, strict=True)):
         others, stronger = np.arange(len(found)) != index, np.arange(len(found)) < index
-        alike = np.append((kinds @ one.kinds > 0.3) & others, False)
+        alike = np.append((kinds @ one.kinds > _ALIKE_CHANCE) & others, False)
         face = np.flatnonzero(seen & (abs(cells - one.centre) < radii[index] - _CLEAR_MM / 2))
         whole = np.pi * (radii[index] - _CLEAR_MM / 2) ** 2 / abs(cells[1] - cells[0]) ** 2
         alike, under_alike = alike[:-1], alike[owner[face]]
         depth = radii[:, None] - _INSET_MM - abs(rim - centres[:, None])
         covered, on_alike = (depth[others] > -_CLEAR_MM).any(0), (depth[alike] > _CLEAR_MM).any(0)
-        same_way = ((rim - centres[:, None]) * _WAYS.conj()).real > 0.8 * radii[:, None]
+        same_way = ((rim - centres[:, None]) * _WAYS.conj()).real > _SAME_WAY_SHARE * radii[:, None]
         shared = ((abs(depth) < _CLEAR_MM) & same_way)[stronger].any(0)
         edge = strength.clip(0)
         outside = (abs(cells[one.cells] - centres[stronger & alike, None]) > radii[stronger & alike, None]).all(0)
         apart = np.minimum(np.hypot(abs(centres - one.centre), radii - radii[index]), _FAR_MM)
-        rivals = []
+        rivals: list[float] = []
         for among in (stronger & alike, ~stronger & alike, stronger & ~alike):
             rival = int(np.where(among, apart, np.inf).argmin())
             told = apart[rival], math.log(votes[rival] / votes[index]), found[rival].spread, radii[rival] - radii[index]
             rivals += told if among[rival] and apart[rival] < _FAR_MM else (_FAR_MM, 0, 0, 0)
         rows.append(
             (
-                *(math.log(len(one.cells)), one.visible, math.log(one.spread), math.log(one.scatter + 0.05)),
+                *(
+                    math.log(len(one.cells)),
+                    one.visible,
+                    math.log(one.spread),
+                    math.log(one.scatter + _SCATTER_FLOOR_MM),
+                ),
                 *(abs(one.radius - one.due), one.due, one.size is None, bool(patch.radii), abs(one.oval), one.height),
                 *(bare[one.cells].mean(), one.kinds.max(), one.kinds[-1], patch.blur_mm, abs(patch.slant)),
                 *(len(face) / whole, math.sqrt(bare[face].sum() / whole), under_alike.sum() / whole),
                 *((owner[face] < 0).sum() / whole, math.log1p(outside.sum()), rim_seen.mean()),
                 *(edge.mean(), math.sqrt((edge * ~shared).mean()), (edge * on_alike).mean(), on_alike.mean()),
-                *((rim_seen & ~covered & (edge < 0.25)).mean(), (rim_seen & ~covered).mean(), shared.mean()),
+                *((rim_seen & ~covered & (edge < _FAINT_RIM)).mean(), (rim_seen & ~covered).mean(), shared.mean()),
                 *rivals,
             )
         )
     return np.array(rows, float)
 
 
-def name_features(pixels: Points, mats: Points) -> Points:
+def name_features(pixels: Points | Floats, mats: Points | Floats) -> Points:
     """(discs, features), for B, G, R of shape (discs, 3). The mat is the only clue to the lamp's colour."""
     shade, level = log_shade(pixels, mats), log_shade(pixels, 255)
     return np.hstack([pixels / 255, mats / 255, shade, _tint(shade), _tint(level), _tint(log_shade(mats, 255))])
@@ -73,15 +86,15 @@ def colour_features(patch: RectifiedPatch, found: list[Candidate], shades: Point
     """(discs, 4, features): each disc against each of the set's `shades` (4, 3), which are logarithms."""
     about = np.array([(one.visible, abs(one.radius - one.due), math.log(one.spread), one.height) for one in found])
     tints = _tint(shades)
-    strengths = np.linalg.norm(tints, axis=1) + 0.05
+    strengths = np.linalg.norm(tints, axis=1) + _TINT_FLOOR
     columns = [strengths, *about.T[..., None]]
     for chances in ([one.kinds for one in found], [one.names for one in found]):
         logs = np.log(np.add(chances, _TINY))
         columns += [logs[:, :-1], logs[:, -1:]]
     for own in (np.array([one.shade for one in found]), log_shade([one.pixel for one in found], patch.mat)):
         tint = _tint(own)[:, None]
-        strength = np.linalg.norm(tint, axis=2) + 0.05
-        columns += [np.log(np.linalg.norm(tint - tints, axis=2) + 0.05), (own[:, None] - shades).mean(2)]
+        strength = np.linalg.norm(tint, axis=2) + _TINT_FLOOR
+        columns += [np.log(np.linalg.norm(tint - tints, axis=2) + _TINT_FLOOR), (own[:, None] - shades).mean(2)]
         columns += [np.arccos((tint * tints).sum(2) / strength / strengths), np.log(strength / strengths)]
     return np.stack(np.broadcast_arrays(*columns), -1)
 
@@ -124,7 +137,7 @@ def _claim(patch: RectifiedPatch, one: Candidate, other: Candidate) -> tuple[flo
     """What shows of `one` where it meets `other`."""
     way, apart, reach = _way(one, other), abs(other.centre - one.centre) + 1e-6, other.due + other.swell
     within = (apart**2 + one.due**2 - reach**2) / (2 * apart * one.due)
-    ways = way * np.exp(1j * _ARC * max(0.85 * math.acos(min(max(within, -1), 1)), 0.15))
+    ways = way * np.exp(1j * _ARC * max(_ARC_SHARE * math.acos(min(max(within, -1), 1)), _LEAST_ARC_RADIANS))
     rim = patch.rim_along(one.centre + ways * (one.reach(ways) - _INSET_MM), ways)[0]
     sunk = reach - abs(patch.cells.ravel()[one.cells] - other.centre)
     return (
@@ -152,8 +165,8 @@ def gap_features(
     gap = plan_gap(patch, *fitted)
     return np.array(
         [
-            *(math.tanh(gap), math.tanh(gap / 4), plan_gap(patch, *voted) - gap, apparent_gap(*fitted) - gap),
-            *(apparent_gap(*voted) - gap, bool(patch.radii), *order),
+            *(math.tanh(gap), math.tanh(gap / _WIDE_GAP_MM), plan_gap(patch, *voted) - gap),
+            *(apparent_gap(*fitted) - gap, apparent_gap(*voted) - gap, bool(patch.radii), *order),
             *(one.radius - one.due for one in (*voted, *fitted)),
             *(abs(one.centre - moved.centre) for one, moved in zip(voted, fitted, strict=True)),
         ]

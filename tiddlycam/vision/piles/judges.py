@@ -13,6 +13,9 @@ from tiddlycam.model.lens import Points
 from tiddlycam.vision.piles.network import WEIGHTS
 
 LOGISTIC_SIGMA = np.pi / np.sqrt(3)  # the standard deviation of a logistic distribution of scale 1
+MOST_LOG_ODDS = 30  # keeps an exponential finite
+_CENTRE_LOG_SIGMAS = -3, 1  # the limits of a centre's error, in logarithms of millimetres
+_GAP_LOG_SCALES = -4, 1.5  # and of a gap's
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +25,11 @@ class Judges:
     def disc(self, features: Points) -> tuple[Points, Points]:
         """The chance that each candidate is a disc, and the standard deviation of its centre."""
         said = self._run("disc", features)
-        return logistic(said[:, 0]), np.exp(said[:, 1].clip(-3, 1))
+        return logistic(said[:, 0]), np.exp(said[:, 1].clip(*_CENTRE_LOG_SIGMAS))
 
     def colour(self, features: Points, possible: ArrayLike) -> Points:
         """(discs, 4): the chance of each colour. What is left over is the chance that it is no wink of this set."""
-        odds = np.exp(self._run("colour", features)[..., 0].clip(-30, 30)) * possible
+        odds = np.exp(self._run("colour", features)[..., 0].clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)) * possible
         return np.asarray(odds / (1 + odds.sum(1, keepdims=True)))
 
     def name(self, features: Points) -> Points:
@@ -51,7 +54,7 @@ class Judges:
     def gap(self, features: Points) -> tuple[Points, Points]:
         """What to add to each measured gap, and the standard deviation of the result, whose errors are logistic."""
         said = self._run("gap", features)
-        return said[:, 0], np.exp(said[:, 1].clip(-4, 1.5)) * LOGISTIC_SIGMA
+        return said[:, 0], np.exp(said[:, 1].clip(*_GAP_LOG_SCALES)) * LOGISTIC_SIGMA
 
     def _run(self, judge: str, values: Points) -> Points:
         layer = 0

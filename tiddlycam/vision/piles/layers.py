@@ -37,6 +37,11 @@ _CORRELATION = 6.0  # neighbouring pixels err together: this many square millime
 _SHADOW_MM = 3.6  # how fast the far shadow fades; the near one fades three times as fast
 _CHROMA_BLUR = 1.9  # as a multiple of luma's
 _CHROMA_BLEED = 0.25  # chroma is not linear in light, which draws an edge inwards by this many blurs
+_SHADOW_REACH_MM = 12  # beyond this it fades no further
+_REWEIGHTINGS = 2  # passes of a robust linear fit
+_RIM_MEAN = 0.2  # of the rim's profile over a face, taken off so that it leaves the level alone
+_RIM_PEAK = 1 - _RIM_MEAN  # what is left at the outline
+_OPACITY_SWING, _LEAST_THROUGH = 0.499, 1e-4  # shares of the light: about a half, and through a pile
 
 # Standard deviations of the priors. Shades are shares of the mat's.
 _RADIUS_SIGMA_MM, _OVAL_SIGMA_MM, _BLUR_SIGMA = 0.15, 0.15, 0.3
@@ -44,6 +49,9 @@ _UNSIZED_OVAL_SIGMA_MM = 0.7  # for a disc in clear view, in a picture that may 
 CLEAR_VIEW = 0.7
 _FACE_SIGMA = np.array((0.3, 0.05, 0.05, 0.07))  # level, gradient along x and y, rim
 _TINT_SIGMA, _MAT_TINT_SIGMA, _FADE_SIGMA = 0.1, 0.005, 0.01
+_HIDDEN_FACE_PX, _HIDDEN_FACE_LUMA = 0.1, 0.05  # added to a face's pixels and their sum, in case none shows
+_DARKEST_FACE = 0.06  # squared luma; a darker face is held no tighter
+_PLAIN_FACE_POWER = 4  # of how much of a face shows at a pixel, so that its edges do not set its level
 # The mat's level, the line along outlines, then near shadows, far shadows and bevels: all round, along x, along y.
 _SCENE = np.array((1, -0.05, -0.05, 0, 0, 0, 0, 0, -0.05, 0, 0))
 _SCENE_SIGMA = np.array((0.02, 0.015, 0.03, 0.08, 0.08, 0.03, 0.06, 0.06, 0.04, 0.05, 0.05))
@@ -51,8 +59,16 @@ _SCENE_SIGMA = np.array((0.02, 0.015, 0.03, 0.08, 0.08, 0.03, 0.06, 0.06, 0.04, 
 # Standard deviations of a pixel: a floor, a share of its value, a share of its change over a millimetre.
 _LUMA_ERROR, _CHROMA_ERROR = (0.018, 0.033, 0.15), (0.018, 0.07, 0.2)
 _SHADOW_ERROR = 0.5  # a share of its depth: a pile's shadow has no simple shape
+_SHADOW_BELOW = 0.92  # luma, as a share of the mat's
+_SHADOW_BARE_POWER = 4  # of the chance of bare mat, so that a dark wink is no shadow
+_SHADOW_CHROMA_SHARE = 0.5  # of the error that a shadow gives luma
+_DARKEST_LUMA = 0.25  # as a share of the mat's; a darker pixel is no surer
 _TO_TONE = np.array([(0.114, 0.587, 0.299), (0.5, -0.331, -0.169), (-0.081, -0.419, 0.5)], np.float32)
 _MAT_REACH_PX = 21
+_PATCH_MAT_WEIGHT = 0.02  # of the patch's one mat colour, against 1 for clear mat all round
+_NEAR_DISC_PX = 7  # the side of the square by which discs are grown
+_BRIGHTEST_BLUR_PX = 5  # so that a glint is not taken for the brightest wink
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _DARKEST_MAT = 0.55  # as a share of the brightest wink; a ratio to anything darker is mostly noise
 
 
@@ -80,21 +96,20 @@ class PixelSamples:
 def pixel_samples(patch: RectifiedPatch) -> PixelSamples:
     """Every pixel on or near a disc, as luma and chroma relative to the mat around it."""
     bare = cv2.resize(patch.kinds[-1], None, fx=CELL_PX, fy=CELL_PX, interpolation=cv2.INTER_LINEAR)
-    near = cv2.dilate((bare < 0.5).view(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    near = cv2.dilate((bare < 0.5).view(np.uint8), np.ones((_NEAR_DISC_PX, _NEAR_DISC_PX), np.uint8)) > 0
     clear = (~near & patch.seen).astype(np.float32)
     sums = cv2.blur(np.dstack([patch.picture * clear[..., None], clear]), (_MAT_REACH_PX,) * 2)
-    mat = (sums[..., :3] + 0.02 * patch.mat) / (sums[..., 3:] + 0.02)
-    floor = _DARKEST_MAT * float(cv2.blur(patch.picture, (5, 5))[near].max(initial=1))
-    tones = cv2.transform(1 + (patch.picture - mat) / np.maximum(mat, floor), _TO_TONE)
+    mat = (sums[..., :3] + _PATCH_MAT_WEIGHT * patch.mat) / (sums[..., 3:] + _PATCH_MAT_WEIGHT)
+    floor = _DARKEST_MAT * float(cv2.blur(patch.picture, (_BRIGHTEST_BLUR_PX, _BRIGHTEST_BLUR_PX))[near].max(initial=1))
+    tones: Floats = np.asarray(cv2.transform(1 + (patch.picture - mat) / np.maximum(mat, floor), _TO_TONE))
     steep = sum(cv2.Sobel(tones, -1, *way, scale=PX_PER_MM / 8) ** 2 for way in ((1, 0), (0, 1)))
     rows, columns = np.nonzero(near & patch.seen)
     order = np.argsort((rows + columns) % 2, kind="stable")
     rows, columns, half = rows[order], columns[order], int(((rows + columns) % 2 == 0).sum())
     tone, slope = tones[rows, columns].T, np.asarray(steep)[rows, columns].T
-    level = np.maximum(tone[0], 0.25)
-    shadow = (
-        _SHADOW_ERROR * bare[rows, columns] ** 4 * np.maximum(0.92 - cv2.dilate(tones[..., 0], None)[rows, columns], 0)
-    )
+    level = np.maximum(tone[0], _DARKEST_LUMA)
+    darkening = np.maximum(_SHADOW_BELOW - cv2.dilate(tones[..., 0], _NEIGHBOURS)[rows, columns], 0)
+    shadow = _SHADOW_ERROR * bare[rows, columns] ** _SHADOW_BARE_POWER * darkening
     luma = np.square(_LUMA_ERROR) @ np.stack([np.ones_like(level), level**2, slope[0]]) + shadow**2
     chroma = np.square(_CHROMA_ERROR) @ np.stack([np.ones_like(level), (tone[1:] ** 2).sum(0), slope[1:].sum(0)])
     return PixelSamples(
@@ -102,7 +117,7 @@ def pixel_samples(patch: RectifiedPatch) -> PixelSamples:
         np.maximum(tone[:1], 0) ** 2,
         tone[1:, :half],
         (1 / (luma * (2 * level) ** 2)).astype(np.float32),
-        (1 / (chroma + (shadow / 2) ** 2)[:half]).astype(np.float32),
+        (1 / (chroma + (shadow * _SHADOW_CHROMA_SHARE) ** 2)[:half]).astype(np.float32),
     )
 
 
@@ -143,7 +158,7 @@ class LinearFit:
 
     def __init__(self, basis: Floats, data: Floats, weight: Floats, prior: Points, sigma: Points) -> None:
         hold, self.weight = sigma**-2.0, weight / PX_PER_MM**2
-        for _ in range(2):
+        for _ in range(_REWEIGHTINGS):
             self._weighted = basis * self.weight
             self._inverse = np.linalg.inv(self._weighted @ basis.T + np.diag(hold))
             self.values = (self._inverse @ (self._weighted @ data.T + hold[:, None] * prior)).astype(np.float32)
@@ -172,7 +187,7 @@ class Drawing:
         self.out = np.minimum(1 - self.depth / shape[2], 1)  # from 0 at the centre to 1 at the rim
         self.opacity, self.through = _cover(self.depth, self.blurs[0])
         shown = self.opacity * self.through[:-1]
-        rim = np.square(np.square(np.square(self.out))) - np.float32(0.2)
+        rim = np.square(np.square(np.square(self.out))) - np.float32(_RIM_MEAN)
         self.faces = np.stack([shown, *(shown * self.out * self.normal), shown * rim])  # (4, n, m)
         self.below = (np.arange(self.count + 1) > np.arange(self.count)[:, None]).astype(np.float32)
 
@@ -192,21 +207,22 @@ class Drawing:
     def _luma(self) -> tuple[LinearFit, Floats]:
         """The fit, and how the drawing changes (1, n, m) as each outline moves outwards."""
         samples, shown, mat, (nx, ny), n = self.samples, self.faces[0], self.through[-1], self.normal, self.count
-        levels = (shown**4 @ samples.luma[0] + 0.05) / ((shown**4).sum(1) + 0.1)
+        plain = shown**_PLAIN_FACE_POWER
+        levels = (plain @ samples.luma[0] + _HIDDEN_FACE_LUMA) / (plain.sum(1) + _HIDDEN_FACE_PX)
         lit, line = levels @ shown + mat, self.opacity * self.through[1:]
-        fade = np.exp(self.depth.clip(-12, 0) / np.float32(_SHADOW_MM))
+        fade = np.exp(self.depth.clip(-_SHADOW_REACH_MM, 0) / np.float32(_SHADOW_MM))
         far = fade * self.through[1:]
         bands = np.stack([far * fade * fade, far, shown * self.out])
         sided = np.stack([bands.sum(1), (bands * nx).sum(1), (bands * ny).sum(1)], 1).reshape(9, -1)
         basis = np.vstack([self.faces.reshape(4 * n, -1), mat, 4 * line.sum(0) * lit, sided * lit])
         prior = np.concatenate([levels, np.zeros(3 * n), _SCENE])[:, None]
-        sigma = np.append(np.outer(_FACE_SIGMA, 2 * np.sqrt(np.maximum(levels, 0.06))), _SCENE_SIGMA)
+        sigma = np.append(np.outer(_FACE_SIGMA, 2 * np.sqrt(np.maximum(levels, _DARKEST_FACE))), _SCENE_SIGMA)
         fit = LinearFit(basis, samples.luma, samples.luma_weight, prior, sigma)
         face, scene = fit.values[: 4 * n].reshape(4, n, 1), fit.values[4 * n :, 0]
         painted = np.vstack([(self.faces * face).sum(0), mat * scene[0]])
         side = scene[8:] - scene[2:5] - scene[5:8]
         rim = (side[0] + 4 * scene[1] * (1 - 2 * self.opacity) + side[1] * nx + side[2] * ny) * lit
-        rim += face[0] + face[1] * nx + face[2] * ny + 0.8 * face[3]
+        rim += face[0] + face[1] * nx + face[2] * ny + _RIM_PEAK * face[3]
         return fit, ((line * rim - self.opacity * (self.below @ painted)) / np.float32(self.blurs[0]))[None]
 
     def _chroma(self) -> tuple[LinearFit, Floats]:
@@ -216,7 +232,7 @@ class Drawing:
         parts = np.vstack([opacity * through[:-1], through[-1]])
         basis = np.vstack([parts, self.faces[1:, :, :half].reshape(3 * n, half)])
         prior = np.zeros((len(basis), 2))
-        prior[:n] = parts[:n] ** 2 @ samples.chroma.T / ((parts[:n] ** 2).sum(1, keepdims=True) + 0.1)
+        prior[:n] = parts[:n] ** 2 @ samples.chroma.T / ((parts[:n] ** 2).sum(1, keepdims=True) + _HIDDEN_FACE_PX)
         sigma = np.repeat((_TINT_SIGMA, _MAT_TINT_SIGMA, _FADE_SIGMA), (n, 1, 3 * n))
         fit = LinearFit(basis, samples.chroma, samples.chroma_weight, prior, sigma)
         tints = fit.values[: n + 1].T
@@ -227,8 +243,8 @@ class Drawing:
 def _cover(depth: Floats, blur: float) -> tuple[Floats, Floats]:
     """Each disc's opacity, and how much shows through all those above it."""
     # Never quite 0 or 1, or products sink to denormal numbers, which are very slow.
-    opacity = np.tanh(depth * np.float32(0.5 / blur)) * np.float32(0.499) + np.float32(0.5)
+    opacity = np.tanh(depth * np.float32(0.5 / blur)) * np.float32(_OPACITY_SWING) + np.float32(0.5)
     through = np.ones((len(depth) + 1, depth.shape[1]), np.float32)
     for layer, own in enumerate(opacity):
-        through[layer + 1] = np.maximum(through[layer] * (1 - own), 1e-4)
+        through[layer + 1] = np.maximum(through[layer] * (1 - own), _LEAST_THROUGH)
     return opacity, through

@@ -34,8 +34,25 @@ _SAME_SIZE = 0.12  # a share of a diameter
 _SAME_PLASTIC = 2.5  # see colours.unlikeness; a corner's winks may lie in glare or shadow
 _CORNER_SLACK = 0.03  # of the mat's length, beyond a baseline that may only be guessed
 _LEAST_PX = 11
+_ADVISED_PX = 14  # what a refusal asks for
 _ALIKE = "The colours cannot all be told from the mat and each other; use a white or grey cloth."
+
+# Finding the sizes.
+_COUNT_WINDOW, _MEDIAN_WINDOW = _SAME_SIZE / 2, _SAME_SIZE * 0.75  # to each side, in logarithms of diameters
+_MOST_SIZE_STEPS = 4.5  # a large wink is less than TWO_SIZES to this power times a small one
+_FEWEST_LARGE = 2  # one alone may be a squidger
+_NEARLY_AS_MANY_SHARE = 0.8  # of the specimens so far, for a larger unit to be preferred
+_SMALL_QUANTILE = 0.3  # of the radii: a typical small wink
+
+# Telling an opening position.
+_IN_PLAY_SHARE, _FEW_CORNERS_IN_PLAY_SHARE = 0.66, 0.1  # the most, of those at home: with four corners, with fewer
+_IN_PLAY_CHANCE = 0.9  # a wink this sure outside the corners shows that play has begun
+
+# Learning during play.
 _RATE = 0.06  # how far one more wink moves what has been learnt
+_LEARNING_CHANCE, _LEARNING_VISIBLE_SHARE = 0.99, 0.9  # the least, of a wink that is learnt from
+_MAT_RING_MM = 4  # beyond a wink's rim, where the mat is sampled
+_FACE_RADIUS_MM = network.SMALL_MM / 3  # clear of the rim
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +85,7 @@ def learn_set(image: Image, layout: Layout) -> WinkSet:
     winks = _sized(WinkSet(colours.shades_of(groups), softness_px=softness), chosen, bool(corners))
     across = winks.small_mm * layout.lens.px_per_mm()
     if across < _LEAST_PX:
-        raise Refusal(f"A small wink is {across:.0f} pixels across; it needs 14, so move the camera closer.")
+        raise Refusal(f"A small wink is {across:.0f} pixels across; it needs {_ADVISED_PX}, so move the camera closer.")
     if not corners:
         return winks
     winks = winks.with_counts(dict.fromkeys(corners, (winks.large, winks.small)))
@@ -83,15 +100,16 @@ def keep_learning(table: Table, crop: Image, origin: tuple[int, int], reading: R
     logs, learnt = colours.log_shades(table.winks), set()
     crowded = {index for pair in reading.overlaps for index in (pair.upper, pair.lower)}
     for index, disc in enumerate(reading.discs):
-        reach = table.winks.diameter(disc.size) / 2 + 4
+        reach = table.winks.diameter(disc.size) / 2 + _MAT_RING_MM
         ring = view.to_px(disc.mm + reach * CIRCLE, disc.height_mm)
-        if index in crowded or disc.chance < 0.99 or disc.visible < 0.9 or disc.colour in learnt:
+        doubtful = disc.chance < _LEARNING_CHANCE or disc.visible < _LEARNING_VISIBLE_SHARE
+        if index in crowded or doubtful or disc.colour in learnt:
             continue
         if (ring < 0).any() or (ring >= crop.shape[1::-1]).any() or table.layout.mat.inside_edge(disc.mm) < reach:
             continue
         mat = np.median(crop[ring[:, 1].astype(int), ring[:, 0].astype(int)], axis=0).astype(np.float32)
         patch = view.patch(ring, mat, np.zeros(crop.shape[:2], bool), scale)
-        face = abs(patch.cells - patch.cells.mean()) < network.SMALL_MM / 3
+        face = abs(patch.cells - patch.cells.mean()) < _FACE_RADIUS_MM
         row = COLOURS.index(disc.colour)
         logs[row] += _RATE * (patch.planes[network.SHADE][:, face].mean(1) - logs[row])
         learnt.add(disc.colour)
@@ -116,9 +134,10 @@ def two_sizes(diameters: Sequence[float]) -> tuple[float, ...]:
     logs, sizes = np.log(diameters), list[float]()
     while len(logs) and len(sizes) < 2:
         apart = abs(logs[:, None] - logs)
-        commonest = (apart < _SAME_SIZE / 2).sum(1).argmax()
-        sizes.append(float(np.median(logs[apart[commonest] < _SAME_SIZE * 0.75])))
-        logs = logs[(abs(logs - sizes[0]) > math.log(TWO_SIZES)) & (abs(logs - sizes[0]) < math.log(TWO_SIZES) * 4.5)]
+        commonest = (apart < _COUNT_WINDOW).sum(1).argmax()
+        sizes.append(float(np.median(logs[apart[commonest] < _MEDIAN_WINDOW])))
+        away = abs(logs - sizes[0])
+        logs = logs[(away > math.log(TWO_SIZES)) & (away < math.log(TWO_SIZES) * _MOST_SIZE_STEPS)]
     return tuple(sorted(np.exp(sizes).tolist()))
 
 
@@ -128,8 +147,8 @@ def _whole_specimens(view: TableView) -> list[Specimen]:
         scale = WinkScale(unit)
         found = _specimens(view, view.patches(hidden, view.blobs(hidden, unit), scale), scale)
         found = [one for one in found if one.disc.chance > _SURE and one.disc.visible > WHOLE]
-        best = found if len(found) > 0.8 * len(best) else best
-        if len(best) >= _FEWEST and np.quantile([one.disc.radius for one in best], 0.3) < _BEST_RADIUS_MM:
+        best = found if len(found) > _NEARLY_AS_MANY_SHARE * len(best) else best
+        if len(best) >= _FEWEST and np.quantile([one.disc.radius for one in best], _SMALL_QUANTILE) < _BEST_RADIUS_MM:
             break
     return best
 
@@ -152,7 +171,8 @@ def _by_corner(found: list[Specimen], mat: Mat) -> dict[Colour, list[Candidate]]
     groups = [group for group in groups if len(group) > 1 or (group and group[0].coloured)]  # not a coin
     at_home = sum(map(len, groups))
     in_play = sum(one.disc.coloured and not _in_corner(mat, one.mm) for one in found)
-    if len(groups) < 2 or in_play > (0.66 if len(groups) == len(COLOURS) else 0.1) * at_home:
+    allowed = _IN_PLAY_SHARE if len(groups) == len(COLOURS) else _FEW_CORNERS_IN_PLAY_SHARE
+    if len(groups) < 2 or in_play > allowed * at_home:
         return None
     if min(colours.unlikeness(*pair) for pair in itertools.combinations(map(colours.middle_shade, groups), 2)) < 1:
         if in_play:
@@ -169,7 +189,7 @@ def _by_corner(found: list[Specimen], mat: Mat) -> dict[Colour, list[Candidate]]
 def _sized(winks: WinkSet, found: list[Specimen], opening: bool) -> WinkSet:
     diameters = np.array([one.diameter for one in found])
     sizes = two_sizes(diameters.tolist())
-    if len(sizes) == 2 and (abs(diameters / sizes[1] - 1) < _SAME_SIZE).sum() < 2:  # one alone may be a squidger
+    if len(sizes) == 2 and (abs(diameters / sizes[1] - 1) < _SAME_SIZE).sum() < _FEWEST_LARGE:
         sizes = sizes[:1]
     if len(sizes) == 2:
         return replace(winks, small_mm=round(sizes[0], 2), large_mm=round(sizes[1], 2))
@@ -184,7 +204,7 @@ def _sized(winks: WinkSet, found: list[Specimen], opening: bool) -> WinkSet:
 
 def _counted(winks: WinkSet, reading: Reading, mat: Mat) -> WinkSet:
     """Once play has begun, a wink may be buried or potted, so every colour is taken to be complete."""
-    if any(not _in_corner(mat, disc.mm) for disc in reading.discs if disc.chance > 0.9):
+    if any(not _in_corner(mat, disc.mm) for disc in reading.discs if disc.chance > _IN_PLAY_CHANCE):
         return winks
     seen = Counter((disc.colour, disc.size) for disc in reading.discs if _in_corner(mat, disc.mm))
     counted = winks.with_counts({colour: (seen[colour, "large"], seen[colour, "small"]) for colour in winks.colours})

@@ -33,16 +33,25 @@ RIM = slice(14, 16)  # the outward normal of a rim that passes through the cell,
 SHADE = slice(16, 19)  # see log_shade
 PLANES = 19
 
-_SIDE_STEP_PX = 8
+_SIDE_STEP_PX, _LEAST_SIDE_STEPS = 8, 2
+_GAIN_STRIDE_PX = 3  # between the samples that give a change of exposure
+
+# The inputs' scaling. Any change here needs the networks fitted again.
 _BLACK = 12.0  # grey levels; darker than this, a ratio is all noise
 _DIM = 30.0  # grey levels; keeps a dark cloth from magnifying its winks without limit
 _CHANGE_GAIN = 3.0  # a wink on its own colour is faint
+_CONTRAST_GAIN = 2  # for a difference from the mat, as a share of the mat's brightness
+_LARGER_GAIN = 3  # for the share by which a large wink exceeds a small one
+_MAT_UNIT_LEVELS, _USUAL_MAT_UNITS = 64, 2.5  # bring a mat's colour to about 0
+_SHADE_OFFSET = 0.5  # does the same for the logarithm of a wink's shade
+_POT_REACH_RADII = 1.1  # leaves some mat round the rim
+
 _lock = threading.Lock()  # a cv2.dnn.Net holds its input and buffers between calls
 
 
 def whole_side(px: float) -> int:
     """The least side that the pile network takes and that holds this many pixels."""
-    return max(2, math.ceil(px / _SIDE_STEP_PX)) * _SIDE_STEP_PX
+    return max(_LEAST_SIDE_STEPS, math.ceil(px / _SIDE_STEP_PX)) * _SIDE_STEP_PX
 
 
 def log_shade(colour: ArrayLike, mat: ArrayLike) -> Floats:
@@ -53,23 +62,26 @@ def log_shade(colour: ArrayLike, mat: ArrayLike) -> Floats:
 def contrast(pictures: ArrayLike, mat: Floats) -> Floats:
     """Pictures (..., rows, columns, 3) and their mats (..., 3), as the networks take them: the mat is 0."""
     mat = mat[..., None, None, :]
-    return np.asarray((np.asarray(pictures, np.float32) - mat) * (2 / (mat.mean(-1, keepdims=True) + _DIM)), np.float32)
+    gain = _CONTRAST_GAIN / (mat.mean(-1, keepdims=True) + _DIM)
+    return np.asarray((np.asarray(pictures, np.float32) - mat) * gain, np.float32)
 
 
 def pile_context(mat: Floats, slant: complex, radii: tuple[float, ...]) -> Floats:
     """`radii` are the set's, smallest first; none if the scale is unknown."""
     larger = radii[-1] / radii[0] - 1 if radii else 0
-    return np.array((slant.real, slant.imag, bool(radii), len(radii) == 1, 3 * larger, *(mat / 64 - 2.5)), np.float32)
+    colour = mat / _MAT_UNIT_LEVELS - _USUAL_MAT_UNITS
+    return np.array((slant.real, slant.imag, bool(radii), len(radii) == 1, _LARGER_GAIN * larger, *colour), np.float32)
 
 
 def pot_reach(top: float, height: float, slant: float) -> float:
     """Half the side of the pot network's picture, for a pot of this radius at the top."""
-    return 1.1 * top + slant * height / 2
+    return _POT_REACH_RADII * top + slant * height / 2
 
 
 def pot_planes(before: Floats, after: Floats, mat: Floats) -> Floats:
     """Pictures (..., rows, columns, 3), and how they differ once a change of exposure is taken out."""
-    gain = np.median((before[..., ::3, ::3, :] + _BLACK) / (after[..., ::3, ::3, :] + _BLACK), (-3, -2), keepdims=True)
+    sampled = np.s_[..., ::_GAIN_STRIDE_PX, ::_GAIN_STRIDE_PX, :]
+    gain = np.median((before[sampled] + _BLACK) / (after[sampled] + _BLACK), (-3, -2), keepdims=True)
     before, after = contrast(before, mat), contrast((after + _BLACK) * gain - _BLACK, mat)
     return np.concatenate([before, after, _CHANGE_GAIN * (after - before)], -1)
 
@@ -78,7 +90,8 @@ def pot_context(mat: Floats, shades: Floats, top: float, base: float, height: fl
     """`shades` (4, 3) are logarithms."""
     reach = pot_reach(top, height, slant)
     shape = np.array((top, base, slant * height, SMALL_MM)) / reach
-    return np.concatenate([2 * shape - 1, mat / 64 - 2.5, shades.ravel() + 0.5]).astype(np.float32)
+    colour = mat / _MAT_UNIT_LEVELS - _USUAL_MAT_UNITS
+    return np.concatenate([2 * shape - 1, colour, shades.ravel() + _SHADE_OFFSET]).astype(np.float32)
 
 
 def run(name: str, picture: Floats, context: Floats) -> Floats:

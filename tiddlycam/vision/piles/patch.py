@@ -16,6 +16,8 @@ from tiddlycam.vision.piles.network import CELL_MM, CELL_PX, PX_PER_MM, Floats
 Mask = NDArray[np.bool_]
 Places = NDArray[np.complex128]
 
+_LAST_CELL = 1.001  # cells from the far edge, so that interpolation always has a next one
+
 
 @dataclass(frozen=True, eq=False)
 class RectifiedPatch:
@@ -56,7 +58,8 @@ class RectifiedPatch:
     @cached_property
     def cell_colours(self) -> Floats:
         """(cells, 3)."""
-        return np.asarray(cv2.resize(self.picture, self.cells.shape[::-1], interpolation=cv2.INTER_AREA)).reshape(-1, 3)
+        colours: Floats = np.asarray(cv2.resize(self.picture, self.cells.shape[::-1], interpolation=cv2.INTER_AREA))
+        return colours.reshape(-1, 3)
 
     @cached_property
     def cells_seen(self) -> Mask:
@@ -66,7 +69,7 @@ class RectifiedPatch:
         """How surely a rim that faces `outwards` passes through each place, from -1 to 1, and whether it is in view."""
         at = (places - self.cells[0, 0]) / CELL_MM
         rows, columns = self.cells.shape
-        x, y = at.real.clip(0, columns - 1.001), at.imag.clip(0, rows - 1.001)
+        x, y = at.real.clip(0, columns - _LAST_CELL), at.imag.clip(0, rows - _LAST_CELL)
         left, top = x.astype(np.intp), y.astype(np.intp)
         field, x, y = self._rims, x - left, y - top
         upper, lower = (field[row, left] * (1 - x) + field[row, left + 1] * x for row in (top, top + 1))

@@ -25,8 +25,11 @@ _SUREST = 0.9995  # no simulator can vouch for more
 
 _KNOWN_ODDS = 30.0  # how much likelier a disc is for lying just where one lay before
 _STILL_MM = 1.0  # and how near that must be, beside its own error
+_STILL_SIGMAS = 2  # how many of those errors
+_LEAST_COLOUR_CHANCE = 0.1  # that it has the known wink's colour, or no wink's
 _MOST_BARE = 0.12  # the share of a known wink's place that may show the mat
 _LEAST_SLIVER = 1.2  # cells of its colour, for it to count as seen
+_SLIVER_CELL_CHANCE = 0.3  # of that colour, for a cell to count
 _SLIVER_CHANCE, _SLIVER_SIGMA_MM = 0.9, 1.0
 _FIRM = 0.95  # a candidate this likely is never taken for part of a known wink
 
@@ -173,8 +176,8 @@ def _top_first(discs: list[Candidate], pairs: list[PairEvidence]) -> list[int]:
 def _recognised(disc: KnownDisc, found: list[Candidate]) -> bool:
     """Marks the candidate that is this wink, if it has not moved."""
     for index, one in enumerate(found):
-        alike = one.size == disc.size and one.kinds[disc.colour] + one.kinds[-1] > 0.1
-        if alike and one.known is None and abs(one.centre - disc.centre) < _STILL_MM + 2 * one.sigma:
+        alike = one.size == disc.size and one.kinds[disc.colour] + one.kinds[-1] > _LEAST_COLOUR_CHANCE
+        if alike and one.known is None and abs(one.centre - disc.centre) < _STILL_MM + _STILL_SIGMAS * one.sigma:
             odds = _KNOWN_ODDS * one.chance
             found[index] = replace(one, known=disc.index, chance=min(odds / (odds + 1 - one.chance), _SUREST))
             return found[index].chance > LIKELY
@@ -197,7 +200,7 @@ def _with_sliver(patch: RectifiedPatch, disc: KnownDisc, found: list[Candidate])
         if one.chance > LIKELY and one.kinds[disc.colour] > 0.5:
             place &= abs(patch.cells.ravel() - one.centre) > one.due + one.swell + _STILL_MM
     own = patch.kinds[disc.colour].ravel() * place
-    cells = np.flatnonzero(own > 0.3)
+    cells = np.flatnonzero(own > _SLIVER_CELL_CHANCE)
     if own[cells].sum() < _LEAST_SLIVER:
         return found
     votes = np.repeat([[disc.centre.real], [disc.centre.imag], [radius]], len(cells), 1)

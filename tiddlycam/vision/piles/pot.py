@@ -13,6 +13,7 @@ from tiddlycam.model.table import Table
 from tiddlycam.rules.winks import COLOURS, Colour
 from tiddlycam.vision.piles import network
 from tiddlycam.vision.piles.colours import log_shades
+from tiddlycam.vision.piles.judges import MOST_LOG_ODDS
 from tiddlycam.vision.piles.network import POT_PX, Floats
 from tiddlycam.vision.piles.patch import Mask
 from tiddlycam.vision.piles.resample import resampled
@@ -24,6 +25,8 @@ _FAINTEST = 0.4  # a tint's strength, as a share of a wink's
 _OWN_COLOUR = 0.25  # the share of the wall that has it
 _PALEST_CAST = 0.55  # a mat any more coloured than this owes it to dye, not to the lamp
 _SUREST = 0.998
+_CORNER_PX = 0, 1, 2, -3, -2, -1  # the rows and columns of the network's picture that show only mat
+_SMOOTHING_PX = 3
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,14 @@ def pot_change(before: Image, after: Image, origin: tuple[int, int], table: Tabl
     step = jacobian @ np.array([(y, x), (-x, y)]) * (2 * network.pot_reach(sizes[0], sizes[2], slant) * unit / POT_PX)
     to_px = np.column_stack([step, base + jacobian @ rise / 2 - step.sum(1) * (POT_PX - 1) / 2])
     first, second = (resampled(crop, to_px, (POT_PX, POT_PX)) for crop in (before, after))
-    mat = np.median(first[np.ix_(*[[0, 1, 2, -3, -2, -1]] * 2)], (0, 1)).clip(1)
+    mat = np.median(first[np.ix_(_CORNER_PX, _CORNER_PX)], (0, 1)).clip(1)
     context = network.pot_context(mat, log_shades(table.winks).astype(np.float32), *sizes, slant)
     logits = network.run("pot", network.pot_planes(first, second, mat), context).ravel().astype(float)
     present = np.array([colour in table.winks.colours for colour in COLOURS])
     # Each colour was an eighth of the examples; here the colours present share a half.
-    odds = np.exp((logits[:-1] - logits[-1]).clip(-30, 30)) * present * len(COLOURS) / present.sum()
+    odds = (
+        np.exp((logits[:-1] - logits[-1]).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)) * present * len(COLOURS) / present.sum()
+    )
     chance = min(max(float(odds.sum() / (1 + odds.sum())), 1 - _SUREST), _SUREST)
     return PotChange(chance, dict(zip(COLOURS, (odds / odds.sum()).tolist(), strict=True)))
 
@@ -68,7 +73,7 @@ def read_pot(crop: Image, origin: tuple[int, int], table: Table) -> dict[Colour,
     around = disc(pot.top_mm, 0) & ~view.hidden()
     if not (floor.any() and wall.any() and around.any()):
         return dict.fromkeys(COLOURS, 0.0)
-    smooth = np.asarray(cv2.GaussianBlur(crop, (3, 3), 0), np.float32)
+    smooth = np.asarray(cv2.GaussianBlur(crop, (_SMOOTHING_PX, _SMOOTHING_PX), 0), np.float32)
     mat = np.median(smooth[around], axis=0)
     white = np.maximum(mat, _PALEST_CAST * mat.max())
     shades = log_shades(table.winks) + network.log_shade(mat, white)

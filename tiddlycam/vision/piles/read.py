@@ -26,6 +26,7 @@ _NOTHING = Reading()
 _SLIVER = 0.4  # a known wink that shows less of its face keeps the place that it had
 _SIGMA_FLOOR_MM = 0.08  # what calibration adds to any position
 _TWIN_MM = 4.0  # two patches that both hold a wink agree at least this well
+_COVERED_WEIGHT = 0.5  # added to the share of a disc that shows, when ranking those of which there are too many
 
 
 def read_table(image: Image, table: Table) -> Reading:
@@ -147,7 +148,8 @@ def within_set(reading: Reading, winks: WinkSet) -> Reading:
     """Drops the least likely discs of any colour and size that has too many."""
     counts: Counter[tuple[Colour, Size]] = Counter()
     kept = []
-    for index, disc in sorted(enumerate(reading.discs), key=lambda item: -item[1].chance * (0.5 + item[1].visible)):
+    ranked = sorted(enumerate(reading.discs), key=lambda item: -item[1].chance * (_COVERED_WEIGHT + item[1].visible))
+    for index, disc in ranked:
         counts[disc.colour, disc.size] += 1
         if counts[disc.colour, disc.size] <= winks.count(disc.colour, disc.size):
             kept.append(index)

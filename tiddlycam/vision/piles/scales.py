@@ -26,6 +26,9 @@ _ONE_SET = 1.9  # the widest ratio of radii among winks that are read together
 _SIZE_WEIGHT = 0.7  # a power of the radius: print and pips are small and many
 _NO_WINK_WEIGHT = 0.4
 _ENOUGH = 3  # winks found, for an empty scale to end the search
+_LEAST_CHANCE, _LEAST_VISIBLE_SHARE = 0.8, 0.35  # of a disc that counts as found
+_MASKING_VISIBLE_SHARE = 0.5  # of one whose face is hidden from the finer scales
+_FAR_MM = 1e6  # as good as infinite
 _BORDER_SAMPLES, _SAME_TABLE = 300, 20  # grey levels
 _WAYS = CIRCLE @ (1, 1j)
 
@@ -89,8 +92,8 @@ def find_ovals(pyramid: list[Image]) -> list[Oval]:
 def plain_view(image: Image, homography: Points, camera: Points) -> TableView:
     """Of a table with no edge and no pot."""
     first, second, third, place = ((a, b, c) for a, b, c in np.vstack([homography, camera]).tolist())
-    lens, far = Lens((image.shape[1], image.shape[0]), (first, second, third), (0.0, 0.0), place), 1e6
-    return TableView(image, (0, 0), Layout(lens, Mat(far, far), Pot((far, far))))
+    lens = Lens((image.shape[1], image.shape[0]), (first, second, third), (0.0, 0.0), place)
+    return TableView(image, (0, 0), Layout(lens, Mat(_FAR_MM, _FAR_MM), Pot((_FAR_MM, _FAR_MM))))
 
 
 def _at_scale(pyramid: list[Image], shrink: float, whole: bool, coarser: list[Oval]) -> list[Oval]:
@@ -98,10 +101,10 @@ def _at_scale(pyramid: list[Image], shrink: float, whole: bool, coarser: list[Ov
     level = min(max(int(math.log2(shrink)), 0), len(pyramid) - 1)
     image, zoom = pyramid[level], 2**level
     px_per_mm = PX_PER_MM * shrink / zoom
-    view = plain_view(image, np.diag((px_per_mm, px_per_mm, 1)), np.array((0, 0, 1e6)))
+    view = plain_view(image, np.diag((px_per_mm, px_per_mm, 1)), np.array((0, 0, _FAR_MM)))
     mask = np.zeros(image.shape[:2], np.uint8)
     for oval in coarser:
-        if oval.disc.visible > 0.5:
+        if oval.disc.visible > _MASKING_VISIBLE_SHARE:
             fill(mask, (oval.outline + 0.5) / zoom - 0.5, 1)
     hidden, scale = mask.view(bool), WinkScale(1.0)
     if whole:
@@ -112,5 +115,7 @@ def _at_scale(pyramid: list[Image], shrink: float, whole: bool, coarser: list[Ov
         Oval(disc, (oval_of(patch, disc).outline + 0.5) * zoom - 0.5)
         for patch in patches
         for disc in pile.real_discs(patch, candidates(patch), judges.shipped())
-        if disc.chance > 0.8 and disc.visible > 0.35 and _RADII_MM[0] < disc.radius < _RADII_MM[1]
+        if disc.chance > _LEAST_CHANCE
+        and disc.visible > _LEAST_VISIBLE_SHARE
+        and _RADII_MM[0] < disc.radius < _RADII_MM[1]
     ]

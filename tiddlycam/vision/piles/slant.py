@@ -14,6 +14,7 @@ _LEVEL_PULL, _LENS_PULL = 0.03, 0.1  # towards a phone that is held level, and h
 _USUAL_LENS = 1.0  # the picture's diagonal over the focal length; half-way between a whole frame's and a crop's
 _LIMITS = (-1.3, -1.3, 0.05), (1.3, 1.3, 2)
 _STARTS = (0.6, 0), (0.2, 0.5), (0.2, -0.5)  # radians; the far side of a table is up
+_MOST_EVALUATIONS = 25  # from each start
 
 
 def slant(outlines: Points, trust: Points, size: tuple[int, int]) -> tuple[Points, Points]:
@@ -38,7 +39,14 @@ def slant(outlines: Points, trust: Points, size: tuple[int, int]) -> tuple[Point
     from scipy.optimize import least_squares  # slow to import, and no other reading needs it
 
     fits = [
-        least_squares(misses, (*start, _USUAL_LENS), bounds=_LIMITS, loss="soft_l1", f_scale=_OBLONG_ERROR, max_nfev=25)
+        least_squares(
+            misses,
+            (*start, _USUAL_LENS),
+            bounds=_LIMITS,
+            loss="soft_l1",
+            f_scale=_OBLONG_ERROR,
+            max_nfev=_MOST_EVALUATIONS,
+        )
         for start in _STARTS
     ]
     return _camera(min(fits, key=lambda fit: fit.cost).x, size)

@@ -27,6 +27,8 @@ _MOST_PX = 700_000  # of patches from one picture, so that clutter cannot take f
 _PATCH_COST_PX = 2500  # what each patch costs beside its area
 _RESAMPLING_BLUR_MM = 0.16
 _BEYOND = 2  # marks what the picture does not show
+_EDGE_POINTS = 24  # along each side of the mat, which the lens may bend
+_FARTHEST_PX = 3e4  # keeps an outline within the range of OpenCV's fixed point
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class TableView:
         """The pixels that cannot show a wink on the mat."""
         mat, pot = self.layout.mat, self.layout.pot
         corners = np.array(mat.corners) - _FRINGE_MM * np.sign(mat.corners)
-        along = np.linspace(0, 1, 24, endpoint=False)[:, None]
+        along = np.linspace(0, 1, _EDGE_POINTS, endpoint=False)[:, None]
         edge = corners[:, None] * (1 - along) + np.roll(corners, -1, 0)[:, None] * along
         mask = np.ones(self.image.shape[:2], np.uint8)
         fill(mask, self.to_px(edge.reshape(-1, 2)), 0)
@@ -134,7 +136,9 @@ class TableView:
 
 
 def fill(mask: Image, outline: Points, value: int) -> None:
-    cv2.fillPoly(mask, [np.rint(np.clip(outline, -3e4, 3e4) * 16).astype(np.int32)], (value,), shift=4)
+    cv2.fillPoly(
+        mask, [np.rint(np.clip(outline, -_FARTHEST_PX, _FARTHEST_PX) * 16).astype(np.int32)], (value,), shift=4
+    )
 
 
 def _nearest(source: Image | Floats, to_source: Points, size: tuple[int, ...], beyond: int) -> Floats:

@@ -21,6 +21,9 @@ _REACH_MM, _REACH_SPREADS, _MOST_REACH_MM = 0.8, 1.2, 2.6  # how far from a cand
 _SPREAD_FLOOR_MM = 0.25  # keeps a few very sure cells from outvoting the rest
 _SAME_KIND = 0.15  # the least chance that a cell and its candidate are of one colour
 _CELLS_A_SEED = 12  # bounds the work on a picture that is all clutter
+_SPARE_SEEDS = 4  # so that a small patch has some
+_MEAN_SHIFT_STEPS = 3
+_MOST_LOG_SPREAD = 3  # the logarithm of millimetres; keeps an exponential finite
 _OVERSIZE = 1.09  # the smallest squidger is 1.14 times a large wink
 
 
@@ -69,17 +72,17 @@ def candidates(patch: RectifiedPatch) -> list[Candidate]:
     votes = planes[network.TO_X : network.RADIUS + 1] + np.stack(
         [places.real, places.imag, places.real * 0 + SMALL_MM / 2]
     )
-    spread = np.exp(planes[network.SPREAD].clip(max=3))
+    spread = np.exp(planes[network.SPREAD].clip(max=_MOST_LOG_SPREAD))
     weight, reach = (spread + _SPREAD_FLOOR_MM) ** -2, np.minimum(_REACH_MM + _REACH_SPREADS * spread, _MOST_REACH_MM)
     free, modes, colours = np.ones(len(voters), bool), [], []
     seeds = iter(np.argsort(spread, kind="stable")[: (spread < _WIDEST_SPREAD_MM).sum()].tolist())
-    for _ in range(len(voters) // _CELLS_A_SEED + 4):
+    for _ in range(len(voters) // _CELLS_A_SEED + _SPARE_SEEDS):
         seed = next((seed for seed in seeds if free[seed]), None)
         if seed is None:
             break
         kin = np.flatnonzero(free & (kinds[:, seed] @ kinds > _SAME_KIND))
         mode, near = votes[:, seed], kin
-        for _ in range(3):
+        for _ in range(_MEAN_SHIFT_STEPS):
             near = kin[np.square(votes[:, kin] - mode[:, None]).sum(0) < reach[kin] ** 2]
             mode = votes[:, near] @ weight[near] / weight[near].sum() if len(near) else mode
         free[near] = free[seed] = False
