@@ -12,6 +12,7 @@ from tiddlycam.model.frame import Image
 _FLOOR = 16  # keeps the noise in dark places from looking large
 _USUAL_GAIN, _FAINTEST_FLICKER = 0.15, 0.02  # shares of the light
 _FEWEST_USUAL, _NEARLY_ALL = 0.1, 0.75  # shares of the pixels
+_FLICKERING_PARTS = 5  # at least one band in so many must show flicker
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -63,7 +64,8 @@ class ScanLines:
         middles = np.take_along_axis(seen, np.isfinite(seen).sum(axis=2, keepdims=True) // 2, axis=2)[..., 0]
         middles = np.where(np.isfinite(middles), middles, np.where(np.isfinite(middles[:, ::-1]), middles[:, ::-1], 0))
         shared = np.clip(0, middles.min(axis=1), middles.max(axis=1)).astype(np.float32)
-        return shared[self.band_of] if np.sort(np.abs(shared))[-len(shared) // 5] > _FAINTEST_FLICKER else None
+        strength = np.sort(np.abs(shared))[-len(shared) // _FLICKERING_PARTS]
+        return shared[self.band_of] if strength > _FAINTEST_FLICKER else None
 
 
 def middle(values: Image) -> float:

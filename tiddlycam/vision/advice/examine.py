@@ -21,6 +21,11 @@ from tiddlycam.vision.layout.lines import SIDE, find_lines, shrunk
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
 
 _FEWEST_FRAMES = 3  # that show flicker or shaking
+
+# The test of speed: a plain mat on a dark table.
+_TEST_SIZE_PX, _TEST_CORNERS_PX = (3840, 2160), ((300, 280), (3540, 1900))
+_TEST_TABLE_LEVELS, _TEST_MAT_LEVELS = 60, (210, 220, 225)
+_TIMINGS = 3  # of which the quickest counts
 _DESKTOP_SECONDS = 0.045  # what `speed` measures on one current server core
 _SLOWEST = 4.5  # times as long as that
 
@@ -63,13 +68,12 @@ def advise(images: Image | Sequence[Image], table: Table | None = None, clip: Se
 
 def speed() -> Advice:
     """Times a fixed piece of vision's own work, leaving out whatever else the computer is doing."""
-    size = (3840, 2160)
-    picture = np.full((size[1], size[0], 3), 60, np.uint8)
-    cv2.rectangle(picture, (300, 280), (3540, 1900), (210, 220, 225), -1)
+    picture = np.full((*_TEST_SIZE_PX[::-1], 3), _TEST_TABLE_LEVELS, np.uint8)
+    cv2.rectangle(picture, *_TEST_CORNERS_PX, _TEST_MAT_LEVELS, -1)
     times = []
-    for _ in range(3):
+    for _ in range(_TIMINGS):
         start = time.thread_time()
-        find_lines(shrunk(picture, SIDE), size)
+        find_lines(shrunk(picture, SIDE), _TEST_SIZE_PX)
         times.append(time.thread_time() - start)
     slower = min(times) / _DESKTOP_SECONDS
     if slower > _SLOWEST:

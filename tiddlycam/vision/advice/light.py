@@ -16,14 +16,33 @@ from tiddlycam.vision.layout.edges import LINEAR
 from tiddlycam.vision.layout.lines import shrunk
 
 VIEW_PX = 480
-_MOST_PATCHES = 150
+_MARGIN_PARTS = 5  # with no mat, one such part of the view is left out at each side
+_MAT_EROSION_PX = 11  # keeps the mat's own edges out
+_MOST_PATCHES, _PATCH_PX = 150, 64
+
+# Focus.
+_VIEW_SIGMA_PX, _EDGE_PERCENTILE = 0.7, 99
 _LEAST_SLOPE, _FEWEST_EDGELS = 1.5, 20  # grey levels for each pixel of the view; how many pixels must have it
 _MOST_BLUR_PX, _MOST_BLUR_MM = 1.6, 1.0  # standard deviations
+_PATCH_MIDDLE = np.s_[16:48, 16:48]  # clear of the border, which blurring spoils
+_FINE_SIGMA_PX, _COARSE_SIGMA_PX = 1.0, 3.0
+_FINE_VARIANCE, _COARSE_VARIANCE = 1.33, 9.33  # their squares, and the third that Sobel's own blur adds
+_LEAST_SLOPE_RATIO = 1.03  # between the two; at 1 the blur would be infinite
+_SMEAR_SIGMAS = 2.5  # how wide a blurred edge looks
+
+# The amount of light.
 _DARKEST, _BURNT = 55, 250  # grey levels
 _MOST_GRAIN = 0.07  # of the mat's level
+_GRAIN_PX = 7  # grain is what a blur this wide removes
 _MOST_GLARE, _OVEREXPOSED = 0.004, 0.3  # shares of the mat that are burnt out
 _MOST_UNEVEN = 3.0  # the ratio of the brightest light on the mat to the dimmest
+_UNEVEN_PERCENTILES = 3, 97  # which count as the dimmest and the brightest
+_WINKS_MEDIAN_PX = 9  # a median filter this wide removes the winks
+
+# Flicker.
 _MOST_FLICKER = 0.012  # of the light, from frame to frame
+_FLICKER_VIEW_PX = 160
+_BLACK_LEVELS = 20  # added before a logarithm, to quieten the shadows
 
 
 def felt_of(view: Image, layout: Layout | None) -> Image:
@@ -31,17 +50,18 @@ def felt_of(view: Image, layout: Layout | None) -> Image:
     mask = np.zeros(view.shape[:2], np.uint8)
     if layout is None:
         rows, columns = view.shape[:2]
-        mask[rows // 5 : rows - rows // 5, columns // 5 : columns - columns // 5] = 1
+        top, left = rows // _MARGIN_PARTS, columns // _MARGIN_PARTS
+        mask[top : rows - top, left : columns - left] = 1
         return mask > 0
     cv2.fillPoly(mask, [np.rint(border_px(layout) * view.shape[1] / layout.lens.size[0]).astype(np.int32)], (1,))
-    return cv2.erode(mask, np.ones((11, 11), np.uint8)) > 0
+    return cv2.erode(mask, np.ones((_MAT_EROSION_PX, _MAT_EROSION_PX), np.uint8)) > 0
 
 
 def _patches(image: Image, view: Image, rows: Image, columns: Image) -> list[Image]:
     """Grey full-resolution patches at some of these places in the view."""
     factor, pick = image.shape[1] / view.shape[1], slice(None, None, 1 + len(rows) // _MOST_PATCHES)
     return [
-        cv2.getRectSubPix(image, (64, 64), ((x + 0.5) * factor // 1 + 0.5, (y + 0.5) * factor // 1 + 0.5))
+        cv2.getRectSubPix(image, (_PATCH_PX, _PATCH_PX), ((x + 0.5) * factor // 1 + 0.5, (y + 0.5) * factor // 1 + 0.5))
         .astype(np.float32)
         .mean(-1)
         for y, x in zip(rows[pick].tolist(), columns[pick].tolist(), strict=True)
@@ -55,28 +75,26 @@ def focus(image: Image, view: Image, px_per_mm: float) -> Advice:
         smooth = cv2.GaussianBlur(grey, (0, 0), sigma)
         return cv2.magnitude(cv2.Sobel(smooth, -1, 1, 0, scale=1 / 8), cv2.Sobel(smooth, -1, 0, 1, scale=1 / 8))
 
-    coarse = slope(view.astype(np.float32).mean(-1), 0.7)
-    rows, columns = np.nonzero(coarse > max(_LEAST_SLOPE, np.percentile(coarse, 99)))
+    coarse = slope(view.astype(np.float32).mean(-1), _VIEW_SIGMA_PX)
+    rows, columns = np.nonzero(coarse > max(_LEAST_SLOPE, np.percentile(coarse, _EDGE_PERCENTILE)))
     if len(rows) < _FEWEST_EDGELS:
         return Advice("focus", False, "Nothing in the picture has an edge. Uncover the lens, add light and focus.")
     ratios = [
-        slope(patch, 1.0)[16:48, 16:48].max() / (slope(patch, 3.0)[16:48, 16:48].max() + 1e-6)
+        slope(patch, _FINE_SIGMA_PX)[_PATCH_MIDDLE].max() / (slope(patch, _COARSE_SIGMA_PX)[_PATCH_MIDDLE].max() + 1e-6)
         for patch in _patches(image, view, rows, columns)
     ]
-    square = max(float(np.median(ratios)), 1.03) ** 2
-    blur_px = math.sqrt(max((9.33 - 1.33 * square) / (square - 1), 0))  # Sobel's own blur adds a third to each variance
+    square = max(float(np.median(ratios)), _LEAST_SLOPE_RATIO) ** 2
+    blur_px = math.sqrt(max((_COARSE_VARIANCE - _FINE_VARIANCE * square) / (square - 1), 0))
     if blur_px > _MOST_BLUR_PX and blur_px / px_per_mm > _MOST_BLUR_MM:
-        return Advice(
-            "focus",
-            False,
-            f"Edges are smeared over {2.5 * blur_px / px_per_mm:.0f} mm. Wipe the lens, and focus on the pot.",
-        )
+        smear_mm = _SMEAR_SIGMAS * blur_px / px_per_mm
+        return Advice("focus", False, f"Edges are smeared over {smear_mm:.0f} mm. Wipe the lens, and focus on the pot.")
     return Advice("focus", True, "Edges are sharp.")
 
 
 def darkness(image: Image, view: Image, felt: Image) -> Advice:
     level = float(np.median(view.max(-1)[felt]))
-    grain = np.median([np.std(p - cv2.blur(p, (7, 7))) for p in _patches(image, view, *np.nonzero(felt))])
+    patches = _patches(image, view, *np.nonzero(felt))
+    grain = np.median([np.std(patch - cv2.blur(patch, (_GRAIN_PX, _GRAIN_PX))) for patch in patches])
     if level < _DARKEST:
         return Advice(
             "darkness", False, "The picture is too dark to tell the colours apart. Add a lamp over the table."
@@ -102,8 +120,8 @@ def glare(view: Image, felt: Image) -> Advice:
 
 
 def evenness(view: Image, felt: Image) -> Advice:
-    light = cv2.LUT(cv2.medianBlur(view, 9), LINEAR).mean(-1)
-    dim, bright = np.percentile(light[felt], (3, 97))
+    light = cv2.LUT(cv2.medianBlur(view, _WINKS_MEDIAN_PX), LINEAR).mean(-1)
+    dim, bright = np.percentile(light[felt], _UNEVEN_PERCENTILES)
     if bright > _MOST_UNEVEN * dim:
         return Advice(
             "shadow",
@@ -122,7 +140,7 @@ def _place(mask: Image) -> str:
 
 def flicker(frames: Sequence[Image]) -> Advice:
     """Mains flicker pumps the whole picture or rolls bands through it; either way whole rows change together."""
-    shades = np.log(np.stack([shrunk(frame, 160).mean(-1) for frame in frames]) + 20)
+    shades = np.log(np.stack([shrunk(frame, _FLICKER_VIEW_PX).mean(-1) for frame in frames]) + _BLACK_LEVELS)
     # The second difference ignores an exposure that is still settling, and the median ignores a hand.
     wobble = np.diff(shades, 2, axis=0)
     swing = max(np.median(np.sqrt((np.median(wobble, axis=axis) ** 2).mean(1))) for axis in (1, 2))

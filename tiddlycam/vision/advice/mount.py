@@ -17,6 +17,13 @@ _LEAST_CORNER, _APART_PX = 0.003, 16  # of the best corner's strength; between p
 _STRAY_PX = 0.7  # a point that misses the others' motion by more is on a hand or a shadow
 _LEAST_SHARE = 0.4  # of the points, that must move as one for the motion to be the camera's
 _STEADY_MM, _STEADY_PX = 0.6, 0.3  # a range that is under either is noise
+_MARK_SHARES = 0.2, 0.8  # of the picture, each way: where the motion is measured
+_FOLLOWED_SHARE = 0.5  # of the frames; more must be followed for anything to be said
+
+# Dividing out the light.
+_BLACK_LEVELS = 20  # added before a logarithm, to quieten the shadows
+_LIGHT_PX = 15  # anything wider is light, not detail
+_MID_LEVELS, _DETAIL_GAIN_LEVELS = 128, 200  # for no detail, and for each unit of its logarithm
 
 
 def steadiness(frames: Sequence[Image], across_mm: float) -> list[Advice]:
@@ -26,7 +33,7 @@ def steadiness(frames: Sequence[Image], across_mm: float) -> list[Advice]:
     if points is None or len(points) < _FEWEST_POINTS:
         return []
     rows, columns = views[0].shape
-    marks = np.array([(x * columns, y * rows, 1) for x in (0.2, 0.8) for y in (0.2, 0.8)])
+    marks = np.array([(x * columns, y * rows, 1) for x in _MARK_SHARES for y in _MARK_SHARES])
     places = [marks[:, :2]]
     for view in views[1:]:
         moved, found, _ = cv2.calcOpticalFlowPyrLK(views[0], view, points, points.copy())
@@ -35,7 +42,7 @@ def steadiness(frames: Sequence[Image], across_mm: float) -> list[Advice]:
             motion, agree = cv2.estimateAffinePartial2D(points[kept], moved[kept], ransacReprojThreshold=_STRAY_PX)
             if motion is not None and agree.sum() >= _LEAST_SHARE * len(points):
                 places.append(marks @ motion.T)
-    if len(places) <= len(views) / 2:
+    if len(places) <= len(views) * _FOLLOWED_SHARE:
         return []
     range_px = float(np.linalg.norm(np.ptp(places, axis=0), axis=1).mean())
     range_mm = range_px * across_mm / max(rows, columns)
@@ -48,6 +55,7 @@ def steadiness(frames: Sequence[Image], across_mm: float) -> list[Advice]:
 
 def _detail(frame: Image) -> Image:
     """Grey, with the light divided out, so that flicker and a change of exposure are not taken for motion."""
-    shade = np.log(cv2.cvtColor(shrunk(frame, _VIEW_PX), cv2.COLOR_BGR2GRAY).astype(np.float32) + 20)
-    detail: Image = np.clip(128 + 200 * (shade - cv2.blur(shade, (15, 15))), 0, 255).astype(np.uint8)
+    shade = np.log(cv2.cvtColor(shrunk(frame, _VIEW_PX), cv2.COLOR_BGR2GRAY).astype(np.float32) + _BLACK_LEVELS)
+    light = cv2.blur(shade, (_LIGHT_PX, _LIGHT_PX))
+    detail: Image = np.clip(_MID_LEVELS + _DETAIL_GAIN_LEVELS * (shade - light), 0, 255).astype(np.uint8)
     return detail

@@ -21,6 +21,9 @@ _LEAST_MARGIN = 0.008  # of the picture, round the mat
 _LOWEST = 0.4  # of the mat's length
 _OVERHEAD_DEGREES, _STEEPEST_DEGREES = 15, 45
 _ADVISED_DEGREES = 30
+_WHOLE_FLOOR_SHARE = 0.9  # with this much of the pot's floor in view, the rest is not worth a mention
+_SIDE_POINTS = 8  # along each side of the mat, which the lens may bend
+_GRID_POINTS = 41  # across a circle, to measure an area
 
 
 def px_per_mm(image: Image, layout: Layout | None) -> float:
@@ -49,7 +52,7 @@ def resolution(layout: Layout, small_mm: float) -> Advice:
 
 def border_px(layout: Layout) -> Image:
     corners = np.array(layout.mat.corners)
-    return layout.lens.to_px(np.linspace(corners, np.roll(corners, -1, axis=0), 8, axis=1).reshape(-1, 2))
+    return layout.lens.to_px(np.linspace(corners, np.roll(corners, -1, axis=0), _SIDE_POINTS, axis=1).reshape(-1, 2))
 
 
 def _fill(layout: Layout) -> float:
@@ -84,7 +87,7 @@ def angle(layout: Layout, small_mm: float) -> Advice:
     far = small_mm * min(np.linalg.norm(lens.jacobian(corner), -2) for corner in layout.mat.corners)
     costs = [
         f"The pot hides {hidden:.0f} mm of mat behind it"
-        + (f" and {round(100 * (1 - floor), -1):.0f}% of its own floor" if floor < 0.9 else "")
+        + (f" and {round(100 * (1 - floor), -1):.0f}% of its own floor" if floor < _WHOLE_FLOOR_SHARE else "")
         + (", so a wink that lands there may be taken for potted, or asked about." if hidden > small_mm else "."),
         f"The furthest winks are {far:.0f} pixels across"
         + (", so more of their squops will be too close to call." if far < _COMFORTABLE_PX else "."),
@@ -103,5 +106,5 @@ def angle(layout: Layout, small_mm: float) -> Advice:
 
 def _shared(radius: float, other: float, apart: float) -> float:
     """The share of a circle that lies within another."""
-    x, y = np.mgrid[-radius:radius:41j, -radius:radius:41j]
+    x, y = np.mgrid[-radius : radius : _GRID_POINTS * 1j, -radius : radius : _GRID_POINTS * 1j]
     return float((np.hypot(x - apart, y) <= other)[np.hypot(x, y) <= radius].mean())

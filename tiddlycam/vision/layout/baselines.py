@@ -16,6 +16,10 @@ STEP = 0.0005  # of the way from the centre to a corner
 SHARES = np.arange(0.7, 0.96, STEP)
 _CLEAR, _FAINTEST = 8.0, 0.004  # a line is this many times the felt's own unevenness, and this share of its shade
 _RULING_STEPS = 6  # lines ruled by hand differ by a few millimetres from corner to corner
+_PEAK_STEPS = 2 * _RULING_STEPS, 3 * _RULING_STEPS  # before and after where the corners first agree
+_STATIONS = np.linspace(0.06, 0.94, 40)  # shares of a line, clear of the mat's edges
+# A ridge is the difference of two blurs across the line: each a kernel, and a standard deviation in steps.
+_LINE_BLUR, _FELT_BLUR = ((1, 9), 1.5), ((1, 41), 7)
 
 
 def drawn_share(image: Image, layout: Layout) -> float | None:
@@ -26,9 +30,9 @@ def drawn_share(image: Image, layout: Layout) -> float | None:
         short = (1 - SHARES) * math.hypot(x, y) ** 2
         one = np.column_stack([x - short / x, np.full_like(short, y)])
         other = np.column_stack([np.full_like(short, x), y - short / y])
-        px = layout.lens.to_px(one[:, None] + (other - one)[:, None] * np.linspace(0.06, 0.94, 40)[:, None])
+        px = layout.lens.to_px(one[:, None] + (other - one)[:, None] * _STATIONS[:, None])
         shade = cv2.LUT(sample(image, px), LOG).mean(-1)
-        ridge = np.median(cv2.GaussianBlur(shade, (1, 9), 1.5) - cv2.GaussianBlur(shade, (1, 41), 7), axis=1)
+        ridge = np.median(cv2.GaussianBlur(shade, *_LINE_BLUR) - cv2.GaussianBlur(shade, *_FELT_BLUR), axis=1)
         clearness = np.abs(ridge) / (_CLEAR * np.median(np.abs(ridge)) + _FAINTEST)
         ridges.append(clearness)
     near = cv2.dilate(np.array(ridges), np.ones((1, 2 * _RULING_STEPS + 1), np.uint8))
@@ -36,5 +40,5 @@ def drawn_share(image: Image, layout: Layout) -> float | None:
     best = int(third.argmax())
     if third[best] < 1:
         return None
-    first, last = max(best - 2 * _RULING_STEPS, 0), best + 3 * _RULING_STEPS + 1
+    first, last = max(best - _PEAK_STEPS[0], 0), best + _PEAK_STEPS[1] + 1
     return float(np.median([SHARES[first + ridge[first:last].argmax()] for ridge in ridges if ridge.max() >= 1]))

@@ -18,7 +18,12 @@ from tiddlycam.vision.layout.edges import sample
 
 _RIM_PX = 32  # the rim's radius in the plan, which is the unit of every length below
 _HALF_PX = 144
+_PLAN_SIGMA_PX = 0.8
+_FELT_STRIDE_PX, _NOISE_STRIDE_PX = 8, 4  # between the samples for a median
+
+# The cup's shape, and what is usual.
 _STATIONS = 48  # round each circle
+_TANGENT_STATIONS = np.linspace(0.1, 0.9, 8)  # shares of the way from rim to foot
 _WALL = 0.075  # its thickness
 _WAIST = 0.13  # by which a flared pot's floor is narrower still
 _FLOOR_HEIGHT = 0.08
@@ -30,10 +35,20 @@ _GLASS_ODDS = 4.0  # spreads, squared, against its being the foot
 _PRIOR_WEIGHT = 0.07  # the length of clear edge that is worth one spread, squared
 _INNER_WEIGHT = 0.5  # of lines within the outline, since a real pot's floor may curve up into its wall
 _LEAST_SLANT = 0.12  # the tangent of the angle below which parallax says little, since the camera's place is unsure
+_OVERHEAD_SPREAD_SHARE = 0.1  # of the height's spread, that is left with no slant at all
+
+# Edges.
 _SHADE_WEIGHT = 0.25  # of a mere darkening of the felt against a change of hue, because shadows have edges too
 _FAINT = 0.003  # the least slope that is an edge, as a share of the brightness for each pixel of the plan
 _CLEAR = 5.0  # how many times steeper a clear edge is than the faintest
 _CHANCE_EDGE = 0.12  # what any line scores by luck, so that a longer one has no advantage
+_BLACK_LEVELS = 20  # added to the brightness, so that noise in the dark is no edge
+_NOISE_MEDIANS = 3  # an edge is at least this many times the median slope
+_RIM_BAND_PX = np.arange(-2, 3)  # where the rim's own slope is looked for
+
+# The Nelder-Mead search.
+_FIRST_STEPS = 0.03, 0.03, 0.03, 0.1, 0.04  # the rim's x, y and radius, the height, the foot's radius
+_SETTLED_STEP, _SETTLED_COST = 0.004, 0.002
 
 _TURN = np.arange(_STATIONS) * 2 * np.pi / _STATIONS
 _NORMALS = np.column_stack([np.cos(_TURN), np.sin(_TURN)])  # x points away from the camera
@@ -48,7 +63,7 @@ def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
     x, y = (rim - below) / aside if aside else (1.0, 0.0)
     axes = radius * np.array([(x, y), (-y, x)])
     plan, slant = _plan(image, lens, rim, axes), aside / lift
-    felt = np.median(plan[::8, ::8], axis=(0, 1)) + 1
+    felt = np.median(plan[::_FELT_STRIDE_PX, ::_FELT_STRIDE_PX], axis=(0, 1)) + 1
     unshaded = np.eye(3) - (1 - _SHADE_WEIGHT) * np.outer(felt, felt) / (felt @ felt)
     edges = _edges(plan, unshaded), _edges(plan, np.eye(3))
 
@@ -57,8 +72,8 @@ def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
     if slant > _LEAST_SLANT:
         grid = np.vstack([grid, [(height * slant / foot, 0, 1 / foot, height / foot, 1) for height, foot in shapes]])
     start = grid[_costs(grid, edges, slant).argmin()]
-    simplex = start + np.vstack([np.zeros(5), np.diag((0.03, 0.03, 0.03, 0.1, 0.04))])
-    options = {"initial_simplex": simplex, "xatol": 0.004, "fatol": 0.002}
+    simplex = start + np.vstack([np.zeros(len(start)), np.diag(_FIRST_STEPS)])
+    options = {"initial_simplex": simplex, "xatol": _SETTLED_STEP, "fatol": _SETTLED_COST}
     fit = minimize(lambda cup: _costs(cup[None], edges, slant)[0], start, method="Nelder-Mead", options=options)
     top, height, foot = (fit.x[2:] * radius).tolist()
     shrunk = (lift - height) / lift
@@ -76,17 +91,18 @@ def _plan(image: Image, lens: Lens, rim: Points, axes: Points) -> Image:
     middle = cv2.perspectiveTransform(ends.mean(0)[None, None], warp)[0, 0]
     warp = cv2.getPerspectiveTransform(ends, (px + lens.to_px(rim) - middle).astype(np.float32))
     plan = cv2.warpPerspective(image, warp, (len(steps),) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.GaussianBlur(cv2.resize(plan, None, fx=0.5, fy=0.5).astype(np.float32), (0, 0), 0.8)
+    return cv2.GaussianBlur(cv2.resize(plan, None, fx=0.5, fy=0.5).astype(np.float32), (0, 0), _PLAN_SIGMA_PX)
 
 
 def _edges(plan: Image, mixing: Points) -> Image:
     """The slopes as the products xx, xy and yy, scaled so that an edge as clear as the rim is about 1."""
-    level = plan.mean(-1, keepdims=True) + 20
+    level = plan.mean(-1, keepdims=True) + _BLACK_LEVELS
     dx, dy = (cv2.transform(cv2.Sobel(plan, -1, *way, scale=1 / 8), mixing) / level for way in ((1, 0), (0, 1)))
     products = cv2.merge([cv2.transform(product, np.ones((1, 3))) for product in (dx * dx, dx * dy, dy * dy)])
     slope = np.sqrt(products[..., 0] + products[..., 2]) + 1e-6
-    rim = sample(slope, _HALF_PX + _NORMALS[:, None] * (_RIM_PX + np.arange(-2, 3))[:, None]).max(1)
-    faint = max(_FAINT, 3 * float(np.median(slope[::4, ::4])), float(np.median(rim)) / _CLEAR)
+    rim = sample(slope, _HALF_PX + _NORMALS[:, None] * (_RIM_PX + _RIM_BAND_PX)[:, None]).max(1)
+    noise = float(np.median(slope[::_NOISE_STRIDE_PX, ::_NOISE_STRIDE_PX]))
+    faint = max(_FAINT, _NOISE_MEDIANS * noise, float(np.median(rim)) / _CLEAR)
     edges: Image = products * (np.log1p((slope / faint) ** 2) / np.log1p(_CLEAR**2) / slope**2)[..., None]
     return edges
 
@@ -127,12 +143,13 @@ def _costs(cups: Points, edges: tuple[Image, Image], slant: float) -> Points:
     for side in (-1, 1):
         normal = np.stack([parting, side * np.sqrt(1 - parting**2)], axis=-1)
         start, end = centre + top[..., None] * normal, moved(slide) + foot[..., None] * normal
-        line = start + (end - start) * np.linspace(0.1, 0.9, 8)[:, None]
+        line = start + (end - start) * _TANGENT_STATIONS[:, None]
         score += clearness(line, normal).mean(1) * np.linalg.norm(end - start, axis=-1)[:, 0] * (parting > -1)[:, 0]
     as_rim = (centre[:, 0] ** 2).sum(1) + (top[:, 0] - 1) ** 2
     as_foot = (moved(slide)[:, 0] ** 2).sum(1) + (foot[:, 0] - 1) ** 2
     unusual = np.minimum(as_rim / _RIM_SPREAD**2, as_foot / _RIM_SPREAD**2 + _GLASS_ODDS)
-    unusual += ((height / top - _USUAL_HEIGHT)[:, 0] / (_HEIGHT_SPREAD * min(slant / _LEAST_SLANT + 0.1, 1))) ** 2
+    height_spread = _HEIGHT_SPREAD * min(slant / _LEAST_SLANT + _OVERHEAD_SPREAD_SHARE, 1)
+    unusual += ((height / top - _USUAL_HEIGHT)[:, 0] / height_spread) ** 2
     unusual += ((foot / top - _USUAL_FOOT)[:, 0] / _FOOT_SPREAD) ** 2
     costs: Points = _PRIOR_WEIGHT * unusual - score
     return costs

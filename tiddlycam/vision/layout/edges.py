@@ -15,16 +15,38 @@ from tiddlycam.vision.layout.robust import robust_fit
 
 STATIONS = 64  # places measured along each side
 STRANDS = 12  # lines across the edge that are averaged at each
+_STATION_SPAN = 0.012, 0.988  # shares of a side, clear of its corners
+_STRAND_SPAN = -0.45, 0.45  # shares of the way to the next station
 LINEAR = ((np.arange(256, dtype=np.float32) + 14) / 269) ** 2.4  # blur mixes light, not its coded value
+BLACK_LIGHT = 0.02  # added to linear light before dividing by it, so that noise in the dark is no edge
+
+# Fitting the lens.
 BEND_SPREAD = np.array([0.2, 0.02])  # k1 and k2 of ordinary lenses; it stops a wavy edge from bending the picture
 _CORNER_SPREAD_PX = 100.0
 _CLOSING = (1.4, 0.6, 0.2, 0.0)  # shares of the reach beyond which a station is ignored, as the fit closes in
 _LEAST_CUTOFF_PX = 0.6
+_CLOSE_SHARE, _CUTOFF_SIGMAS = 0.5, 4  # once within this share of the reach, the scatter sets a least cutoff too
+_AGREEING_SIGMAS, _LEAST_AGREEING_PX = 3, 1.0  # how near the fitted edge a station must be to lie on it
+_AGREEING_PARTS = 3  # but no more than one such part of the reach
+_SIGMA_PER_MEDIAN = 1.48  # the standard deviation over the median miss, were the misses normal
+_NUDGE = 1e-3  # for derivatives by finite differences
 _SCATTER_PX = (0.1, 1.0)  # the least and most that the stations are believed to have
 _SHARED_ERROR = 3.0  # neighbouring stations share their errors, so each counts for less than its scatter suggests
 _LEAST_FOUND = 0.15  # of each side's stations
+
+# Finding the edge in a profile: the samples across it at one station.
+_LEAST_PITCH_PX, _REACH_SAMPLES = 0.5, 12  # between samples; the most within the reach
+_SPARE_SAMPLES, _TRIMMED_SAMPLES = 4, 3  # at each end: taken beyond the reach, and dropped after smoothing
+_PROFILE_KERNEL, _PROFILE_SIGMA_PX = (11, 1), 1
+_LEAST_SIGMA_SAMPLES = 1.0
+_JITTER_PERCENTILE, _MOST_JITTER_SAMPLES = 35, 1  # of the peak's moves between stations; an edge with more is faint
+_FAINT_KERNEL, _FAINT_SIGMA_SAMPLES, _FAINT_SIGMA_STATIONS = (5, 9), 1.0, 1.8
+_TYPICAL_PERCENTILE = 70  # of a side's slopes, since some of it may be covered
+_HALF_SAY_SHARE = 0.3  # of the typical slope, at which a station has half a say in the edge's colour
 _ALIKE_STEPS = 0.6  # two edges within this ratio of each other's strength are the two sides of a line
+_INNER_SHARE = 0.6  # of the stations, at which the weaker must be the inner one to be taken
 _FAINTEST = 0.25  # of a side's typical slope, for a station to count
+_LEAST_SLOPE = 1e-4  # and at least this share of the light for each sample
 
 
 @dataclass(frozen=True)
@@ -50,7 +72,7 @@ def straight_corners(lens: Lens, mat: Mat) -> Points:
 def fit_edges(image: Image, lens: Lens, mat: Mat, reaches: tuple[float, ...], *, bend: bool) -> EdgeFit:
     """Looks for the edges within each of `reaches` pixels in turn. With `bend`, the distortion is fitted too."""
     corners = np.array(mat.corners)
-    steps = np.linspace(0.012, 0.988, STATIONS)[:, None]
+    steps = np.linspace(*_STATION_SPAN, STATIONS)[:, None]
     sides = np.roll(corners, -1, axis=0) - corners
     mm = corners[:, None] + sides[:, None] * steps
     fit = EdgeFit(lens, np.zeros(4))
@@ -84,32 +106,33 @@ def crests(response: Image) -> tuple[Points, Points]:
 
 def _offsets(image: Image, px: Points, outward: Points, spacing: float, reach: float) -> Points:
     """How far outside each station the edge lies, or NaN."""
-    pitch = max(0.5, reach / 12)
-    count = math.ceil(reach / pitch) + 4
-    across, along = np.arange(-count, count + 1) * pitch, np.linspace(-0.45, 0.45, STRANDS) * spacing
+    pitch = max(_LEAST_PITCH_PX, reach / _REACH_SAMPLES)
+    count = math.ceil(reach / pitch) + _SPARE_SAMPLES
+    across, along = np.arange(-count, count + 1) * pitch, np.linspace(*_STRAND_SPAN, STRANDS) * spacing
     tangents = outward[:, ::-1] * (-1, 1)
     middles = px[:, None] + along[:, None] * tangents[:, None]
     grid = middles[:, :, None] + across[:, None] * outward[:, None, None]
     light = cv2.LUT(sample(image, grid.reshape(-1, len(across), 2)), LINEAR).reshape(STATIONS, STRANDS, -1, 3).mean(1)
-    light /= light.mean(1, keepdims=True) + 0.02
-    slope = np.gradient(cv2.GaussianBlur(light, (11, 1), max(1.0, 1 / pitch)), axis=1)[:, 3:-3]
-    if np.percentile(np.abs(np.diff((slope**2).sum(-1).argmax(1))), 35) > 1:
-        slope = cv2.GaussianBlur(slope, (5, 9), 1.0, sigmaY=1.8)  # so faint an edge needs its neighbours' help
+    light /= light.mean(1, keepdims=True) + BLACK_LIGHT
+    smooth = cv2.GaussianBlur(light, _PROFILE_KERNEL, max(_LEAST_SIGMA_SAMPLES, _PROFILE_SIGMA_PX / pitch))
+    slope = np.gradient(smooth, axis=1)[:, _TRIMMED_SAMPLES:-_TRIMMED_SAMPLES]
+    if np.percentile(np.abs(np.diff((slope**2).sum(-1).argmax(1))), _JITTER_PERCENTILE) > _MOST_JITTER_SAMPLES:
+        # So faint an edge needs its neighbours' help.
+        slope = cv2.GaussianBlur(slope, _FAINT_KERNEL, _FAINT_SIGMA_SAMPLES, sigmaY=_FAINT_SIGMA_STATIONS)
     # One side has one kind of edge, so a wink's rim or a sleeve that changes the other way is passed over.
     strongest = slope[np.arange(STATIONS), (slope**2).sum(-1).argmax(1)]
     sizes = np.linalg.norm(strongest, axis=1, keepdims=True)
-    strongest /= sizes + 0.3 * np.percentile(sizes, 70) + 1e-9
+    strongest /= sizes + _HALF_SAY_SHARE * np.percentile(sizes, _TYPICAL_PERCENTILE) + 1e-9
     response = slope @ np.linalg.eigh(strongest.T @ strongest)[1][:, -1]
     readings = []
     for signed in (response, -response):
         place, height = crests(signed)
-        typical = float(np.percentile(height, 70))
-        readings.append(
-            (typical, np.where(height > max(_FAINTEST * typical, 1e-4), (place + 3 - count) * pitch, np.nan))
-        )
+        typical = float(np.percentile(height, _TYPICAL_PERCENTILE))
+        clear = height > max(_FAINTEST * typical, _LEAST_SLOPE)
+        readings.append((typical, np.where(clear, (place + _TRIMMED_SAMPLES - count) * pitch, np.nan)))
     (weak, other), (strong, offsets) = sorted(readings, key=lambda reading: reading[0])
     # A drawn line or a strip of tape has two edges, and the playing area ends at the inner one.
-    if weak > _ALIKE_STEPS * strong and (other < offsets).mean() > 0.6:
+    if weak > _ALIKE_STEPS * strong and (other < offsets).mean() > _INNER_SHARE:
         offsets = other
     limit = np.array(image.shape[1::-1]) - 2
     return np.where(((px >= 1) & (px <= limit)).all(1), offsets, np.nan)
@@ -124,17 +147,17 @@ def _solve(lens: Lens, mat: Mat, mm: Points, outward: Points, offsets: Points, r
         return through(values[:8].reshape(4, 2), mat, replace(lens, distortion=(float(values[8]), float(values[9]))))
 
     px, found = lens.to_px(mm), np.isfinite(offsets)
-    nudges = np.eye(10 if bend else 8) * 1e-3
-    design = np.stack([((moved(nudge).to_px(mm) - px) * outward).sum(-1)[found] / 1e-3 for nudge in nudges], axis=1)
+    nudges = np.eye(10 if bend else 8) * _NUDGE
+    design = np.stack([((moved(nudge).to_px(mm) - px) * outward).sum(-1)[found] / _NUDGE for nudge in nudges], axis=1)
     usual = np.concatenate([np.zeros(8), -start[8:]])[: len(nudges)]
     firmness = np.concatenate([np.full(8, 1 / _CORNER_SPREAD_PX), 1 / BEND_SPREAD])[: len(nudges)]
     wanted, change, scatter = offsets[found], np.zeros(len(nudges)), reach
     for closing in _CLOSING:
-        cutoff = max(closing * reach, 4 * scatter if closing < 0.5 else 0, _LEAST_CUTOFF_PX)
+        cutoff = max(closing * reach, _CUTOFF_SIGMAS * scatter if closing < _CLOSE_SHARE else 0, _LEAST_CUTOFF_PX)
         noise = _SHARED_ERROR * float(np.clip(scatter, *_SCATTER_PX))
         change = robust_fit(design, wanted, cutoff, change, (usual, noise * firmness))
         miss = wanted - design @ change
-        scatter = 1.48 * float(np.median(np.abs(miss)))  # the standard deviation, were the misses normal
+        scatter = _SIGMA_PER_MEDIAN * float(np.median(np.abs(miss)))
     agree = np.zeros(offsets.shape)
-    agree[found] = np.abs(miss) < max(1.0, min(3 * scatter, reach / 3))
+    agree[found] = np.abs(miss) < max(_LEAST_AGREEING_PX, min(_AGREEING_SIGMAS * scatter, reach / _AGREEING_PARTS))
     return EdgeFit(moved(change), agree.mean(1))

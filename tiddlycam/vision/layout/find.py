@@ -29,18 +29,30 @@ _LEAST_PX = 12  # readings worsen gradually, so a camera just short of the mark 
 SMALLEST_PICTURE_PX = 120
 _BLANK = 2.5  # grey levels by which a picture of nothing varies
 _MAT_SIDES_MM, _MOST_ASPECT = (150, 4000), 4
+
+# Choosing an outline, and fitting its edges.
 _LEAST_MERIT, _LEAST_CUT_MERIT = 0.4, 0.1  # of a whole outline, and of one that the picture's border cuts
 _RIVALRY = 0.6  # the merit by which an outline may trail the best
 _COARSE_HANDICAP = 0.15  # of merit
 _MOST_TRIED, _MOST_MIDDLES = 8, 3  # outlines whose edges are fitted, and places where a pot is looked for
 _SAME_MIDDLE = 0.04  # of the mat's diagonal
 _LEAST_SIDE, _LEAST_EDGE = 0.3, 0.55  # the share of each side, and of all four, that must lie on a fitted edge
+_WELL_WITHIN_SHARE = 0.5  # of an outline's slack
+_FOUND_REACH_PX, _FITTED_REACH_PX = 4.0, 3.0  # the least that is searched round a found outline, and a fitted one
+_FOUND_REACH_SMALL_PX = 2.5  # the first, in pixels of the small copy
+_LOOSE_REACHES = 2  # times as far, for corners given by hand or on another day
+_GUESSED_CAMERA_MM = 0.0, 0.0, 1500.0  # until its place is worked out
+
+# Finding a known table again.
 _UNMOVED_SIDE = 0.7  # with this much of each side where it was, the mat is not looked for elsewhere
 _MOST_KNOCK, _MOST_ZOOM = 0.3, 1.35  # as a share of the mat's length; as a ratio
 _MOST_DEFORMATION = 0.04  # of the mat's size
 _MERIT_WORTH = 0.1  # the deformation that one unit of merit makes up for
 _SAME_POT_MM = 15.0
+_STRAY_PERCENTILE = 20  # so many of the spots may lie outside the corners
+
 _CORNER_BEYOND, _LEAST_AREA, _SHORTEST_SIDE_PX = 0.05, 0.02, 40  # of corners by hand; shares of the picture
+_MOST_SNAP_REACHES = 3  # how far an edge may draw such a corner
 _OUT_OF_VIEW_MM = 8.0  # half a wink
 _TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
 BY_HAND = "give the mat's four corners by hand"
@@ -143,7 +155,7 @@ def is_same_table(layout: Layout, image: Image) -> bool:
         return False
     if not layout.by_hand:
         reaches = _reaches(lens.size)
-        fit = fit_edges(image, lens, mat, (2 * reaches[0], *reaches), bend=False)
+        fit = fit_edges(image, lens, mat, (_LOOSE_REACHES * reaches[0], *reaches), bend=False)
         return _holds(fit) and not encloses_another(image, fit.lens, mat)
     # Any camera is aimed at its pot, so with no edges to go by the pot must be very near, or the winks in the corners.
     pot = find_pot(image, (0, 0), layout)
@@ -152,7 +164,7 @@ def is_same_table(layout: Layout, image: Image) -> bool:
     if math.dist(pot.mm, layout.pot.mm) < _SAME_POT_MM:
         return True
     behind = [mat.behind_baseline(spot.mm(mat)) for spot in find_spots(image, lens, mat)]
-    return len(behind) >= FEWEST and float(np.percentile(behind, 20)) > 0
+    return len(behind) >= FEWEST and float(np.percentile(behind, _STRAY_PERCENTILE)) > 0
 
 
 def require_detail(layout: Layout, small_mm: float) -> None:
@@ -180,7 +192,7 @@ def _rivals(fine: list[Outline], coarse: list[Outline]) -> list[Outline]:
 def _well_within(inner: Outline, outer: Outline) -> bool:
     polygon = outer.corners.astype(np.float32)
     depths = [cv2.pointPolygonTest(polygon, (x, y), True) for x, y in inner.corners.tolist()]
-    return min(depths) > inner.slack_px / 2
+    return min(depths) > inner.slack_px * _WELL_WITHIN_SHARE
 
 
 def _moved(was: Points, found: list[Outline]) -> list[Outline]:
@@ -199,7 +211,7 @@ def _moved(was: Points, found: list[Outline]) -> list[Outline]:
 def _reaches(size: tuple[int, int]) -> tuple[float, ...]:
     """In pixels: how far an outline found in the small copy may be from its edges, and then how far a fitted one."""
     small_pixel = max(size) / SIDE
-    return max(4.0, 2.5 * small_pixel), max(3.0, small_pixel)
+    return max(_FOUND_REACH_PX, _FOUND_REACH_SMALL_PX * small_pixel), max(_FITTED_REACH_PX, small_pixel)
 
 
 def _holds(fit: EdgeFit) -> bool:
@@ -216,7 +228,7 @@ def _deformation(was: Points, now: Points) -> float:
 
 def _first_lens(corners: Points, size: tuple[int, int], bend: float) -> Lens:
     """Takes clockwise corners to a standard mat whose x runs rightwards, or downwards if it stands on end."""
-    blank = Lens(size, ((1, 0, 0), (0, 1, 0), (0, 0, 1)), (bend, 0.0), (0.0, 0.0, 1500.0))
+    blank = Lens(size, ((1, 0, 0), (0, 1, 0), (0, 0, 1)), (bend, 0.0), _GUESSED_CAMERA_MM)
     if shape(through(corners, Mat(), blank), Mat()).aspect < 1:
         corners = np.roll(corners, 1, axis=0)
     x, y = corners[1] - corners[0] + corners[2] - corners[3]
@@ -244,8 +256,8 @@ def _by_hand(image: Image, corners_px: Sequence[Point]) -> tuple[Lens, bool]:
     )
     reaches = _reaches(size)
     for lens in (through(bent.to_mm(seen), Mat(), bent), plain):
-        fit = fit_edges(image, lens, Mat(), (2 * reaches[0], *reaches), bend=True)
-        if _holds(fit) and np.abs(fit.lens.to_px(Mat().corners) - seen).max() < 3 * reaches[0]:
+        fit = fit_edges(image, lens, Mat(), (_LOOSE_REACHES * reaches[0], *reaches), bend=True)
+        if _holds(fit) and np.abs(fit.lens.to_px(Mat().corners) - seen).max() < _MOST_SNAP_REACHES * reaches[0]:
             return fit.lens, True
     return plain, False
 

@@ -26,6 +26,7 @@ from tiddlycam.vision.layout.spots import find_spots, round_aspect, sharpest
 
 _OPEN_SHAPE = 0.02  # the share by which perspective must leave the mat's shape in doubt for the winks to have a say
 _AGREEMENT_MM = 3.0
+_SHAPE_PASSES = 2
 
 
 def furnish(image: Image, lens: Lens, mat_mm: Point | None) -> Layout | None:
@@ -40,8 +41,8 @@ def furnish(image: Image, lens: Lens, mat_mm: Point | None) -> Layout | None:
     spots = find_spots(image, *posed(found))
     near = sharpest(spots, *posed(found))
     full_size = may_be_full_size(posed(found)[1], near)
-    # How much of a wink's side is in view depends on where the camera is, which depends on the shape: so, twice.
-    for _ in range(0 if mat_mm else 2):
+    # How much of a wink's side is in view depends on where the camera is, which depends on the shape: so, again.
+    for _ in range(0 if mat_mm else _SHAPE_PASSES):
         measured = round_aspect(near, *posed(found)) if found.doubt > _OPEN_SHAPE else None
         found = shape(lens, FULL, measured=measured, full_size=full_size)
     lens, mat = posed(found)

@@ -17,14 +17,35 @@ BENDS = (0.0, -0.03, 0.03, -0.06, 0.06, -0.09, -0.12, -0.15, -0.18, -0.21)
 ANGLES = 360
 MOST_LINES = 40
 MOST_EDGELS = 48000
+
+# The lens's bend.
 _BEND_EDGELS, _BEND_STEP = 4000, 0.01  # how many judge the bend, and how finely
+_PEAK_POWER = 3  # of the votes, so that a few sharp peaks outscore many blunt ones
+_TYPICAL_RADIUS_SQUARED = 0.4  # of an edgel, in half diagonals
+_UNDISTORT_STEPS, _LEAST_STRETCH = 6, 0.7  # the limit keeps a strong bend from folding the corners over
+
+# Edgels.
+_EDGEL_SIGMA_PX = 0.8
+_CALM_PERCENTILE, _NOISE_STRIDE_PX = 25, 4
 _LEAST_SLOPE, _ABOVE_NOISE = 0.0015, 1.8  # of the shade's logarithm for each pixel; times the calmest quarter's
 _COHERENT = 0.7  # the share of the slopes round an edgel that must run one way
+_COHERENCE_PX, _BORDER_PX = 5, 2  # the side of the square in which they must; the margin that it needs
+_HALF_VOTE_FLOORS = 2  # an edgel this many times the least slope has half a vote
+
+# The Hough table, and the lines traced from it.
+_MOST_OFFSET = 1.5  # in half diagonals, with room for straightening
+_VOTE_ANGLES = np.arange(-5, 6)  # rows round an edgel's own direction
+_VOTE_BLUR = np.array([[0.6, 1, 0.6]], np.float32)  # over offsets
+_PEAK_WINDOW = np.ones((5, 3), np.uint8)  # angles by offsets
+_PEAKS_PER_LINE, _REFITS = 8, 4
 _LEAST_VOTES, _SHORTEST = 0.04, 0.1  # of half the diagonal: for a peak, and for a line
 _NEAR_PX, _ON_LINE_PX = 6.0, 1.3  # from a peak's line, and from the fitted one
 _ALONG, _PARALLEL = 0.97, 0.9  # cosines: of an edgel with its line, and of two lines
 _MOST_PARALLEL = 0.6  # of the lines
+_CLOSING_PX = 5  # a shorter gap in a line is filled
 _STEP_PX = (4, 9)  # wood grain has a step at the first distance, but loses it by the second
+_STEP_STRIDE = 4  # edgels between the places where that is measured
+
 LOG = np.log(np.arange(256, dtype=np.float32) + 20)  # the offset keeps noise in the shadows from looking like contrast
 
 
@@ -52,7 +73,7 @@ def find_lines(
     half = np.array(shade.shape[1::-1]) / 2
     reach = math.hypot(*half)
     points, normals, slopes, floor = _edgels(shade)
-    strength = slopes / (slopes + 2 * floor)
+    strength = slopes / (slopes + _HALF_VOTE_FLOORS * floor)
     centred = points - (half - 0.5)
     if distortion is None:
         few = slice(None, None, max(1, len(points) // _BEND_EDGELS))
@@ -60,20 +81,20 @@ def find_lines(
         def straightness(bend: float) -> float:
             straight, facing = _straighten(centred[few], normals[few], (bend, 0.0), reach)
             votes = _votes(straight / _growth(bend), facing, strength[few], reach)
-            return float((votes**3).sum())
+            return float((votes**_PEAK_POWER).sum())
 
         best = max(BENDS, key=straightness)
         distortion = (max((best, best - _BEND_STEP, best + _BEND_STEP), key=straightness), 0.0)
     straight, facing = _straighten(centred, normals, distortion, reach)
     found = _trace(straight, facing, strength, reach)
-    length = 2 * round(1.5 * reach)
+    length = 2 * round(_MOST_OFFSET * reach)
     seen, steps = np.zeros((len(found), length), np.uint8), np.zeros(len(found))
     for row, (normal, _, members) in enumerate(found):
         along = straight[members] @ (-normal[1], normal[0])
         seen[row, np.clip(np.rint(along).astype(int) + length // 2, 0, length - 1)] = 1
         steps[row] = _step(shade, points[members], normal)
     if found:
-        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8)).astype(np.uint8)
+        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((1, _CLOSING_PX), np.uint8)).astype(np.uint8)
     return Lines(
         np.array([line[0] for line in found]).reshape(-1, 2),
         np.array([line[1] for line in found]),
@@ -105,13 +126,14 @@ def structure(shade: Image) -> tuple[Image, Image, Image]:
 
 def _edgels(shade: Image) -> tuple[Points, Points, Points, float]:
     """Crests of the slope that keep one direction for a while: their places, normals and slopes, and the noise."""
-    xx, xy, yy = structure(cv2.GaussianBlur(shade, (0, 0), 0.8))
+    xx, xy, yy = structure(cv2.GaussianBlur(shade, (0, 0), _EDGEL_SIGMA_PX))
     slope = cv2.sqrt(xx + yy)
-    floor = max(_LEAST_SLOPE, _ABOVE_NOISE * float(np.percentile(slope[::4, ::4], 25)))
-    xx, xy, yy = (cv2.blur(part, (5, 5)) for part in (xx, xy, yy))
+    noise = float(np.percentile(slope[::_NOISE_STRIDE_PX, ::_NOISE_STRIDE_PX], _CALM_PERCENTILE))
+    floor = max(_LEAST_SLOPE, _ABOVE_NOISE * noise)
+    xx, xy, yy = (cv2.blur(part, (_COHERENCE_PX, _COHERENCE_PX)) for part in (xx, xy, yy))
     coherent = cv2.magnitude(xx - yy, 2 * xy) > _COHERENT * (xx + yy)
-    rows, columns = np.nonzero((coherent & (slope > floor))[2:-2, 2:-2])
-    rows, columns = rows + 2, columns + 2
+    rows, columns = np.nonzero((coherent & (slope > floor))[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX])
+    rows, columns = rows + _BORDER_PX, columns + _BORDER_PX
     angle = 0.5 * np.arctan2(2 * xy[rows, columns], xx[rows, columns] - yy[rows, columns])
     normals = np.stack([np.cos(angle), np.sin(angle)], axis=1)
     across = np.abs(normals[:, 0]) > np.abs(normals[:, 1])
@@ -127,14 +149,14 @@ def _edgels(shade: Image) -> tuple[Points, Points, Points, float]:
 
 def _growth(bend: float) -> float:
     """Straightening enlarges the picture, which must not count for or against a bend."""
-    return 1 / (1 + 0.4 * bend)
+    return 1 / (1 + _TYPICAL_RADIUS_SQUARED * bend)
 
 
 def _straighten(points: Points, normals: Points, bend: tuple[float, float], reach: float) -> tuple[Points, Points]:
     seen = (points**2).sum(1) / reach**2
     square = seen
-    for _ in range(6):
-        stretch = np.maximum(1 + square * (bend[0] + square * bend[1]), 0.7)
+    for _ in range(_UNDISTORT_STEPS):
+        stretch = np.maximum(1 + square * (bend[0] + square * bend[1]), _LEAST_STRETCH)
         square = seen / stretch**2
     straight = points / stretch[:, None]
     # A normal is carried by the transpose of the distortion's Jacobian.
@@ -145,23 +167,23 @@ def _straighten(points: Points, normals: Points, bend: tuple[float, float], reac
 
 def _votes(points: Points, normals: Points, weights: Points, reach: float) -> Image:
     """A Hough table of angle by offset, in which each edgel votes only near its own direction."""
-    width = 2 * round(1.5 * reach)
+    width = 2 * round(_MOST_OFFSET * reach)
     own = np.rint(np.arctan2(normals[:, 1], normals[:, 0]) * ANGLES / np.pi).astype(int)
-    rows = (own[:, None] + np.arange(-5, 6)) % ANGLES
+    rows = (own[:, None] + _VOTE_ANGLES) % ANGLES
     angles = np.arange(ANGLES) * np.pi / ANGLES
     offsets = points[:, :1] * np.cos(angles)[rows] + points[:, 1:] * np.sin(angles)[rows]
     cells = rows * width + np.clip((offsets + width / 2 + 0.5).astype(int), 0, width - 1)
     votes = np.bincount(cells.ravel(), np.repeat(weights, rows.shape[1]), ANGLES * width).astype(np.float32)
-    return cv2.filter2D(votes.reshape(ANGLES, width), -1, np.array([[0.6, 1, 0.6]], np.float32))
+    return cv2.filter2D(votes.reshape(ANGLES, width), -1, _VOTE_BLUR)
 
 
 def _trace(points: Points, normals: Points, weights: Points, reach: float) -> list[tuple[Points, float, Image]]:
     """Takes the Hough peaks in turn; each claims its edgels, so that no line is found twice."""
     votes = _votes(points, normals, weights, reach)
-    rows, columns = np.nonzero((votes >= cv2.dilate(votes, np.ones((5, 3), np.uint8))) & (votes > _LEAST_VOTES * reach))
+    rows, columns = np.nonzero((votes >= cv2.dilate(votes, _PEAK_WINDOW)) & (votes > _LEAST_VOTES * reach))
     free = np.ones(len(points), bool)
     found: list[tuple[Points, float, Image]] = []
-    for peak in np.argsort(-votes[rows, columns])[: 8 * MOST_LINES]:
+    for peak in np.argsort(-votes[rows, columns])[: _PEAKS_PER_LINE * MOST_LINES]:
         angle = rows[peak] * np.pi / ANGLES
         normal, offset = np.array([math.cos(angle), math.sin(angle)]), columns[peak] - votes.shape[1] / 2
         # Floorboards and wood grain must not crowd out the lines that cross them.
@@ -169,7 +191,7 @@ def _trace(points: Points, normals: Points, weights: Points, reach: float) -> li
             continue
         near = np.flatnonzero((np.abs(points @ normal - offset) < _NEAR_PX) & free)
         near = near[np.abs(normals[near] @ normal) > _ALONG]
-        for _ in range(4):
+        for _ in range(_REFITS):
             members = near[np.abs(points[near] @ normal - offset) < _ON_LINE_PX]
             if len(members) < _SHORTEST * reach:
                 break
@@ -188,8 +210,8 @@ def _trace(points: Points, normals: Points, weights: Points, reach: float) -> li
 def _step(shade: Image, points: Points, normal: Points) -> float:
     """Large for an edge between two surfaces; small for a crease or a drawn line, which has the same on both sides."""
     limit = np.array(shade.shape[1::-1]) - 1
-    changes = []
+    sampled, changes = points[::_STEP_STRIDE], []
     for apart in _STEP_PX:
-        one, other = (np.clip(np.rint(points[::4] + way * normal), 0, limit).astype(int) for way in (-apart, apart))
+        one, other = (np.clip(np.rint(sampled + way * normal), 0, limit).astype(int) for way in (-apart, apart))
         changes.append(np.median(shade[one[:, 1], one[:, 0]] - shade[other[:, 1], other[:, 0]], axis=0))
     return float(np.sqrt((np.array(changes) ** 2).mean(1).min()))

@@ -18,12 +18,23 @@ MOST_WEIGHED, _MOST_KEPT = 3000, 200
 _SLACK_PX, _LEAST_SLACK_PX = 2.5, 4.0  # small pixels, and full ones
 _OPPOSITE, _ADJACENT = 0.5, 0.7  # cosines: the least between opposite sides, and the most between neighbours
 _NARROWEST, _MOST_OBLONG = 0.15, 4.5  # of half the picture; the longest side over the shortest
+_FEWEST_REAL_SIDES = 2  # the picture's borders may stand in for the rest
+_BORDER_RADIUS_SQUARED = 0.7  # in half diagonals: where the bend is taken to move a border
+
 _BOLD_STEP, _BOLD_SLOPE, _CREASE_STEP = 0.02, 0.03, 0.03  # of the shade's logarithm
+_FAINT_STEP_SHARE = 0.6  # of a bold step, which counts for nothing
 _RUNS_ON, _JUST_PAST_PX, _WELL_PAST = 0.7, 12, 0.2  # the share of edge beyond a corner; how far, in pixels and in sides
+_CORNER_PX = 3  # of that, what still belongs to the corner
+
 # An outline's merit is the share of it that is seen, and these for each unit of:
 _BOLDNESS, _CREASED, _BORDER, _OFF_CENTRE, _LOG_AREA, _CLUTTER = 0.5, -0.5, -0.22, -0.3, 0.05, -2.5
 _PAR = 0.4  # taken off, so that four clear edges score about 1
+_LEAST_MERIT = 1e-3  # of any outline that could be a mat
+
+# Clutter: lines within an outline.
 _BASELINE_SHARE, _SHORT_LINE = 0.6, 0.05  # of a line across a corner that is seen; of the perimeter
+_INSET_PX, _OVERRUN_PX = 1.5, 6  # how far within the sides a line is inside, and how far beyond that it is outside
+_OUTSIDE_WEIGHT = 2  # each pixel outside excuses this many inside
 
 
 @dataclass(frozen=True)
@@ -66,12 +77,14 @@ class _Net:
     def __init__(self, lines: Lines) -> None:
         self.count, self.half = len(lines.offsets), lines.half
         self.normals = np.vstack([lines.normals, [(-1, 0), (1, 0), (0, -1), (0, 1)]])
-        self.offsets = np.concatenate([lines.offsets, np.repeat(lines.half, 2) / (1 + lines.bend * 0.7)])
+        self.offsets = np.concatenate(
+            [lines.offsets, np.repeat(lines.half, 2) / (1 + lines.bend * _BORDER_RADIUS_SQUARED)]
+        )
         self.tangents = self.normals[:, ::-1] * (-1, 1)
         self.running = np.cumsum(np.vstack([lines.seen, np.ones((4, lines.seen.shape[1]))]), axis=1)
         self.steps = np.append(lines.steps, np.zeros(4))
         # A boundary is a change of surface or a boldly drawn line; creases and wood grain are neither.
-        boldness = np.maximum(lines.steps / _BOLD_STEP - 0.6, lines.slopes / _BOLD_SLOPE - 1)
+        boldness = np.maximum(lines.steps / _BOLD_STEP - _FAINT_STEP_SHARE, lines.slopes / _BOLD_SLOPE - 1)
         self.boldness = np.append(np.clip(boldness, 0, 1), [0] * 4)
         homogeneous = np.column_stack([self.normals, -self.offsets])
         meeting = np.cross(homogeneous[:, None], homogeneous[None])
@@ -122,8 +135,8 @@ def _edge_merits(net: _Net, sides: Image) -> Points:
     def crossbar(far: Points | float) -> Image:
         """Sides whose two neighbours both run on past them, as they do past a crease."""
         way = np.sign(end - start)
-        past_end = (net.share(sides, end + way * 3, end + way * far) > _RUNS_ON) & real
-        past_start = (net.share(sides, start - way * 3, start - way * far) > _RUNS_ON) & real
+        past_end = (net.share(sides, end + way * _CORNER_PX, end + way * far) > _RUNS_ON) & real
+        past_start = (net.share(sides, start - way * _CORNER_PX, start - way * far) > _RUNS_ON) & real
         barred: Image = np.roll(past_end, 1, axis=1) & np.roll(past_start, -1, axis=1) & real
         return barred
 
@@ -140,17 +153,17 @@ def _edge_merits(net: _Net, sides: Image) -> Points:
         (np.abs(np.sign(turns).sum(1)) == 4)
         & (filled > SMALLEST)
         & (lengths.max(1) < _MOST_OBLONG * lengths.min(1))
-        & (real.sum(1) >= 2)
+        & (real.sum(1) >= _FEWEST_REAL_SIDES)
         & (support >= LEAST_OUTLINE)
     )
-    return np.where(possible, np.maximum(merits - _PAR, 1e-3), 0)
+    return np.where(possible, np.maximum(merits - _PAR, _LEAST_MERIT), 0)
 
 
 def _clutter(net: _Net, sides: Image) -> Points:
     """The length, in perimeters, of bold lines within a foursome, as the mat's edges lie within the table's."""
     corners = net.corners(sides)
     facing = np.sign(net.offsets[sides] - (net.normals[sides] * corners.mean(1, keepdims=True)).sum(-1))
-    outward, limit = net.normals[sides] * facing[..., None], net.offsets[sides] * facing - 1.5
+    outward, limit = net.normals[sides] * facing[..., None], net.offsets[sides] * facing - _INSET_PX
     rate = outward @ net.tangents.T
     rate[np.abs(rate) < 1e-9] = 1e-9
     leaves = (limit[..., None] - outward @ net.normals.T * net.offsets) / rate
@@ -161,8 +174,8 @@ def _clutter(net: _Net, sides: Image) -> Points:
     baseline = ((entries.argmax(1) + exits.argmin(1)) % 2 == 1) & (inside > _BASELINE_SHARE * (end - start))
     inside[baseline] = 0
     # An arm, a shadow or the grain runs on beyond the outline.
-    outside = net.running[:, -1] - net.seen(line, start - 6, end + 6)
+    outside = net.running[:, -1] - net.seen(line, start - _OVERRUN_PX, end + _OVERRUN_PX)
     perimeter = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=-1).sum(1, keepdims=True)
-    long = np.maximum(inside - 2 * outside - _SHORT_LINE * perimeter, 0) * net.boldness / perimeter
+    long = np.maximum(inside - _OUTSIDE_WEIGHT * outside - _SHORT_LINE * perimeter, 0) * net.boldness / perimeter
     clutter: Points = long.sum(1)
     return clutter

@@ -23,6 +23,8 @@ _USUAL_FOCALS = (0.42, 0.66)  # in diagonals, of lenses with these k1: strong ba
 _USUAL_BENDS = (-0.12, -0.03)
 _PLAUSIBLE = 6.0  # the most by which a fit's cost may exceed the best's: 2.5 spreads, squared
 _STRETCHED, _NOMINAL = 0.015, 0.004  # shares of a standard aspect: within these, it is that mat, and exactly so
+_FOCAL_RATIOS = np.exp(np.linspace(-1.1, 1.1, 221))  # that are tried, to the usual focal length
+_MISFIT_WEIGHT = 3  # makes the cost Student's t with two degrees of freedom, whose tails are heavy
 
 
 class Shape(NamedTuple):
@@ -38,7 +40,7 @@ def shape(
     """The aspect may be `given` for certain, or `measured` roughly by other means."""
     diagonal = math.hypot(*lens.size)
     usual = diagonal * float(np.interp(lens.distortion[0], _USUAL_BENDS, _USUAL_FOCALS))
-    focals = usual * np.exp(np.linspace(-1.1, 1.1, 221))
+    focals = usual * _FOCAL_RATIOS
     axes = _axes(lens, focals)
     sizes, skews = np.linalg.norm(axes[..., :2], axis=1), _skews(axes)
     decentred = [_skews(_axes(lens, focals, shift)) - skews for shift in np.eye(2) * _CENTRE_SPREAD * diagonal]
@@ -53,7 +55,7 @@ def shape(
     for aspect in (given,) if given else STANDARD_ASPECTS if full_size else TOY_ASPECTS:
         misfit = np.log(aspects / aspect)
         # Felt stretches, so a mat 1% out of shape is still a standard one, and says little about the lens.
-        best = int((cost + 3 * np.log1p((misfit / ASPECT_SPREAD) ** 2 / 2)).argmin())
+        best = int((cost + _MISFIT_WEIGHT * np.log1p((misfit / ASPECT_SPREAD) ** 2 / 2)).argmin())
         if given or (abs(misfit[best]) < _STRETCHED and cost[best] < cost.min() + _PLAUSIBLE):
             nominal = abs(misfit[best]) < _NOMINAL
             return Shape(float(focals[best]), aspect if nominal else float(aspects[best]), True, doubt)

@@ -9,6 +9,7 @@ from tiddlycam.model.lens import Points
 
 _MOST_STEPS = 6
 _SETTLED = 1e-2  # the share by which a step must lower the cost to be worth another
+_FIRST_STEP_CUTOFFS = 100  # as good as no limit
 
 
 def robust_fit(design: Points, wanted: Points, cutoff: float, start: Points, prior: tuple[Points, Points]) -> Points:
@@ -25,7 +26,7 @@ def robust_fit(design: Points, wanted: Points, cutoff: float, start: Points, pri
         return np.stack([np.where(measured, cutoff**2 / 3 * (1 - left**3), squares), left**2, np.zeros_like(left)])
 
     # Measured from the start, in units that let the first step go as far as it likes.
-    missing, reach = target - matrix @ start, 100 * cutoff / np.abs(matrix).max(0)
+    missing, reach = target - matrix @ start, _FIRST_STEP_CUTOFFS * cutoff / np.abs(matrix).max(0)
     fit = least_squares(
         lambda x: matrix @ x - missing,
         np.zeros(len(start)),

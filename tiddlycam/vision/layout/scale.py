@@ -17,10 +17,13 @@ STANDARD_POT = Pot((0.0, 0.0))
 SMALL_WINK_MM = 16.0
 _ONE_SIZE_MM = 18.0  # toy sets of one size are from 15 to 22 mm
 _TWO_SIZES = 1.18  # the least ratio of a large wink to a small
+_SMALL_PERCENTILE, _LARGE_PERCENTILE = 25, 90  # of the widths: a typical wink of each size
 _WINKS_SAY = 0.85  # of the scale, against the cup: toy winks vary much less in size than toy cups do
 _FULL_LENGTHS_MM, _FULL_WIDTHS_MM = (1780, 1860), (880, 1020)
 _SHORTEST_FULL_MM = 1200.0  # what a full-size mat may measure if its large winks are taken for small
 _METRIC_MM = 1800.0  # the length of the other full-size mats
+_METRIC_SLACK_MM = -40, 5  # by which the pot's estimate may miss that
+_ASPECT, _WIDE_ASPECT = 2, 1.8  # length over width: of most full-size mats, and of one a metre wide
 _FULL_SIZE_SLACK = 0.12  # the share by which an estimate may miss a full-size mat's length
 _SHAPE_SLACK = 0.016  # and its shape
 _POT_WIDTHS, _POT_HEIGHTS = (0.9, 1.07), (0.75, 1.3)  # of the standard, as a standard pot may measure
@@ -64,7 +67,7 @@ def length_by_winks(mat: Mat, spots: list[WinkSpot]) -> float | None:
     if len(spots) < FEWEST:
         return None
     widths = np.array([spot.diameter(mat) for spot in spots])
-    small = widths[widths < _TWO_SIZES * np.percentile(widths, 25)]
+    small = widths[widths < _TWO_SIZES * np.percentile(widths, _SMALL_PERCENTILE)]
     return mat.length_mm * SMALL_WINK_MM / float(np.median(small))
 
 
@@ -81,7 +84,7 @@ def likeliest_length(layout: Layout, spots: list[WinkSpot]) -> float:
         return standard
     if by_winks is None:
         return float(round(by_pot))
-    narrow, wide = np.percentile([spot.diameter(layout.mat) for spot in spots], (25, 90))
+    narrow, wide = np.percentile([spot.diameter(layout.mat) for spot in spots], (_SMALL_PERCENTILE, _LARGE_PERCENTILE))
     by_winks *= _ONE_SIZE_MM / SMALL_WINK_MM if wide < _TWO_SIZES * narrow else 1
     return float(round(by_winks**_WINKS_SAY * by_pot ** (1 - _WINKS_SAY)))
 
@@ -122,15 +125,15 @@ def _standard_length(layout: Layout) -> float | None:
     """The mat's length if it is a full-size one; None if none is made in its shape."""
     mat = layout.mat
     aspect = mat.length_mm / mat.width_mm
-    if abs(aspect / 1.8 - 1) < _SHAPE_SLACK:
+    if abs(aspect / _WIDE_ASPECT - 1) < _SHAPE_SLACK:
         return _METRIC_MM
-    if abs(aspect / 2 - 1) >= _SHAPE_SLACK:
+    if abs(aspect / _ASPECT - 1) >= _SHAPE_SLACK:
         return None
     # 1829 x 914 and 1800 x 900 have one shape. The baselines tell them apart well, and the pot barely.
     by_baselines = mat.length_mm * FULL.baseline_mm / mat.baseline_mm
     if mat.baselines_drawn and _within(by_baselines, _FULL_LENGTHS_MM):
         return min(_METRIC_MM, FULL.length_mm, key=lambda length: abs(length - by_baselines))
-    return _METRIC_MM if _within(length_by_pot(layout) - _METRIC_MM, (-40, 5)) else FULL.length_mm
+    return _METRIC_MM if _within(length_by_pot(layout) - _METRIC_MM, _METRIC_SLACK_MM) else FULL.length_mm
 
 
 def _within(value: float, limits: tuple[float, float]) -> bool:

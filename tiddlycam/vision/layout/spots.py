@@ -22,9 +22,15 @@ _COLUMNS = 1600  # pixels along the flattened mat
 _CELL_PX = 16  # between the points that are projected exactly
 _ACROSS_PX = (9, 100)  # from a small wink on a full mat to a large one on a tray
 _LEAST_CHANGE = 0.15  # of the logarithm of the colour, from the felt's
+_NOISE_MEDIANS, _NOISE_STRIDE_PX = 4, 8  # and at least this many times the median change; between its samples
+_FELT_CELLS = 15  # the side of the median filter that gives the bare felt
+_SMOOTHING_PX = 3
+_OPENING = np.ones((5, 5), np.uint8)  # pixels; anything thinner is a line or noise
 _MOST_OBLONG = 1.5
 _LEAST_FILL = 0.95  # of the upright ellipse with the same moments, which only such an ellipse fills
 _MARGIN_PX = 4
+_RIM_KERNEL = np.ones((5, 5), np.uint8)  # pixels; spans a blurred rim
+_COVER_GAIN, _COVER_OFFSET = 2.5, 0.75  # a cover of 0.3 counts as none, and one of 0.7 as whole
 _SIDE_SEEN = 0.05  # a wink's thickness as a share of its width, less what its rounded rim does not show
 _SIZE_RANGE = (0.6, 1.65)  # of the middling spot: beyond are crumbs, and squidgers
 _LEAST_DETAIL = 0.7  # of the nearest spot's pixels to the millimetre
@@ -56,12 +62,17 @@ def find_spots(image: Image, lens: Lens, mat: Mat) -> list[WinkSpot]:
     # Enlarging would repeat the outermost points, so the grid is first carried on by one cell.
     px = np.pad(px, ((1, 1), (1, 1), (0, 0)), "reflect", reflect_type="odd")
     flat = sample(image, cv2.resize(px, None, fx=_CELL_PX, fy=_CELL_PX)[_CELL_PX:-_CELL_PX, _CELL_PX:-_CELL_PX])
-    felt = np.pad(flat[_CELL_PX // 2 :: _CELL_PX, _CELL_PX // 2 :: _CELL_PX], ((7, 7), (7, 7), (0, 0)), "reflect")
-    felt = cv2.resize(cv2.medianBlur(felt, 15)[7:-7, 7:-7], None, fx=_CELL_PX, fy=_CELL_PX)
-    one, other, brighter = cv2.split(cv2.transform(cv2.LUT(cv2.blur(flat, (3, 3)), LOG) - cv2.LUT(felt, LOG), _HUES))
+    pad = _FELT_CELLS // 2
+    felt = np.pad(
+        flat[_CELL_PX // 2 :: _CELL_PX, _CELL_PX // 2 :: _CELL_PX], ((pad, pad), (pad, pad), (0, 0)), "reflect"
+    )
+    felt = cv2.resize(cv2.medianBlur(felt, _FELT_CELLS)[pad:-pad, pad:-pad], None, fx=_CELL_PX, fy=_CELL_PX)
+    smooth = cv2.blur(flat, (_SMOOTHING_PX, _SMOOTHING_PX))
+    one, other, brighter = cv2.split(cv2.transform(cv2.LUT(smooth, LOG) - cv2.LUT(felt, LOG), _HUES))
     change = cv2.max(cv2.magnitude(one, other), brighter)
-    unlike = (change > max(_LEAST_CHANGE, 4 * float(np.median(change[::8, ::8])))).astype(np.uint8)
-    unlike = cv2.morphologyEx(unlike, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)).astype(np.uint8)
+    noise = float(np.median(change[::_NOISE_STRIDE_PX, ::_NOISE_STRIDE_PX]))
+    unlike = (change > max(_LEAST_CHANGE, _NOISE_MEDIANS * noise)).astype(np.uint8)
+    unlike = cv2.morphologyEx(unlike, cv2.MORPH_OPEN, _OPENING).astype(np.uint8)
     spots = []
     for outline in cv2.findContours(unlike, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(outline)
@@ -99,7 +110,7 @@ def _ellipse(patch: Image, felt: Image, outline: Image) -> tuple[Image, Image] |
     """The centre and the two widths of what lies within `outline`, if it is an upright ellipse."""
     within = cv2.fillPoly(np.zeros(patch.shape[:2], np.uint8), [outline.astype(np.int32)], (1,))
     light, cloth = cv2.LUT(patch, LINEAR), LINEAR[felt]
-    face = cv2.erode(within, np.ones((5, 5), np.uint8)) > 0
+    face = cv2.erode(within, _RIM_KERNEL) > 0
     if not face.any():
         return None
     way = np.median(light[face], axis=0) - cloth
@@ -107,7 +118,7 @@ def _ellipse(patch: Image, felt: Image, outline: Image) -> tuple[Image, Image] |
     along_cloth = float(way @ cloth / (cloth @ cloth))
     tell = way - min(along_cloth, 0) * cloth
     cover = (light - cloth) @ tell / max(float(way @ tell), 1e-9)
-    moments = cv2.moments(np.clip(2.5 * cover - 0.75, 0, 1) * cv2.dilate(within, np.ones((5, 5), np.uint8)))
+    moments = cv2.moments(np.clip(_COVER_GAIN * cover - _COVER_OFFSET, 0, 1) * cv2.dilate(within, _RIM_KERNEL))
     area, squares = moments["m00"], np.array((moments["mu20"], moments["mu02"]))
     if not area**2 > _LEAST_FILL * 4 * math.pi * math.sqrt(max(squares.prod(), 0)) > 0:
         return None

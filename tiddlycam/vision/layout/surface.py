@@ -17,6 +17,9 @@ _HALO_PX = 4.0  # how far an edge's own blur, sharpening and colour fringe reach
 _LEAST_STEP = 0.1  # of the logarithm of the colour, between two surfaces
 _APART = 4  # depths, which allows for a mat that lies a little askew
 _FADE = 1.5  # the most by which uneven light changes that logarithm across the mat's width
+_FIRST_DEPTH = 3  # the index of the first at which a step may start; those before it show whether the shade is level
+_MOST_DRIFT_SHARE = 0.5  # of the step
+_FEWEST_SIDES = 2
 
 
 def encloses_another(image: Image, lens: Lens, mat: Mat) -> bool:
@@ -32,8 +35,9 @@ def encloses_another(image: Image, lens: Lens, mat: Mat) -> bool:
         shades = np.median(cv2.LUT(sample(image, px), LOG), axis=1)
         # A crease or a drawn line has the same felt on both sides.
         shades = np.median([shades, np.roll(shades, 1, axis=0), np.roll(shades, -1, axis=0)], axis=0)
-        outermost, outer, inner = shades[1 : -3 - _APART], shades[3 : -1 - _APART], shades[3 + _APART : -1]
+        starts = slice(_FIRST_DEPTH, -1 - _APART)
+        outermost, outer, inner = shades[1 : -_FIRST_DEPTH - _APART], shades[starts], shades[_FIRST_DEPTH + _APART : -1]
         steps, drifts = np.abs(inner - outer).max(1), np.abs(outer - outermost).max(1)
         # A blurred edge tails off inwards, where a strip of table is level up to its step.
-        changes += ((steps > allowed[3:-1]) & (drifts < steps / 2) & clear[3 : -1 - _APART]).any()
-    return changes >= 2
+        changes += ((steps > allowed[_FIRST_DEPTH:-1]) & (drifts < steps * _MOST_DRIFT_SHARE) & clear[starts]).any()
+    return changes >= _FEWEST_SIDES
