@@ -28,7 +28,7 @@ from tiddlycam.simulate.misreading import DiscRecord, GhostRecord, PairRecord, d
 from tiddlycam.simulate.noisy_tracks import CLOSE_MM
 from tiddlycam.simulate.player import play
 from tiddlycam.simulate.solids import gap_mm, solids
-from tiddlycam.simulate.stage import Stage, grain, region
+from tiddlycam.simulate.stage import StageRenderer, grain, region
 from tiddlycam.simulate.stills import opening, still
 from tiddlycam.simulate.venues import Kit
 from tiddlycam.vision.calibrate import calibrate
@@ -47,7 +47,7 @@ class Recorder:
     def watch(self, place):
         """Squoppers' games, with all four colours so that there are piles whatever the set."""
         place = replace(place, kit=replace(place.kit, seats=Kit().seats, lost=None))
-        stage = Stage(place)
+        stage = StageRenderer(place)
         first = still(stage, opening(place.kit, place.seed))
         table = calibrate(first.picture, first.truth["mat"]["corners_px"], place.kit.mat)
         script = play(4 * place.seed + 2, place.kit, mishaps=("shifting piles", "close rims"))

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.reading import Reading
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 from tiddlycam.simulate.stills import arrange, mid_game, opening, plain_venue, still
 from tiddlycam.vision.calibrate import calibrate
 from tiddlycam.vision.piles import read_region, read_table
@@ -31,7 +31,7 @@ def timed(work, *arguments, repeats=1):
 def main():
     cv2.setNumThreads(1)
     place = plain_venue((4608, 2592))
-    stage = Stage(place)
+    stage = StageRenderer(place)
     table, seconds = timed(calibrate, still(stage, opening(place.kit)).picture)
     print(f"calibrate              {seconds:6.2f} s")
     whole = [timed(read_table, still(stage, mid_game(place.kit, seed)).picture, table)[1] for seed in range(10)]

@@ -17,7 +17,7 @@ from tiddlycam.session.session import Session
 from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.film import FilmFrame, frames
 from tiddlycam.simulate.position import arrange
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 from tiddlycam.simulate.stills import opening, still
 from tiddlycam.simulate.venues import Lamp, Light
 from tiddlycam.vision.calibrate import calibrate
@@ -127,7 +127,7 @@ def test_an_extra_shot_within_a_second_of_the_pot_is_two_shots_or_a_question():
 def test_a_long_shadow_that_bridges_two_winks_is_no_confident_squop(height_mm):
     """The lamp is in line with the pair, and each shadow is longer than the millimetre between them."""
     venue = replace(tables.VENUE, light=Light((Lamp((-2000.0, 0.0, height_mm), 0.05, 0.55),)))
-    stage = Stage(venue)
+    stage = StageRenderer(venue)
     table = calibrate(still(stage, opening(venue.kit)).picture, mat_mm=venue.kit.mat)
     reading = read_table(still(stage, arrange(venue.kit, {"G3": (-150, 0), "B3": (-133, 0)})).picture, table)
     assert sorted(disc.colour for disc in reading.discs) == [Colour.BLUE, Colour.GREEN]

@@ -9,7 +9,7 @@ import pytest
 from tiddlycam.rules import Colour
 from tiddlycam.simulate.__main__ import main
 from tiddlycam.simulate.solids import solids
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 from tiddlycam.simulate.stills import arrange, mid_game, opening, plain_venue, still, venue
 from tiddlycam.simulate.venues import LEAST_WINK_PX, Lamp, Light, Sensor
 
@@ -80,14 +80,14 @@ def test_a_wink_lies_flat_when_propped_under_its_centre_and_tilts_when_not():
 
 
 def test_a_rim_shows_between_two_winks_of_one_colour():
-    stage = Stage(plain_venue((1600, 900), mat=(640, 320)))
+    stage = StageRenderer(plain_venue((1600, 900), mat=(640, 320)))
     stage.show(arrange(stage.venue.kit, {"Y1": (100, 0), "Y2": (112, 0)}))
     green = [pixel(stage.picture, stage.venue.camera.project((x, 0, 2)))[1] for x in np.arange(94, 108, 0.4)]
     assert min(green) < min(green[0], green[-1]) - 15
 
 
 def test_redrawing_only_what_changed_leaves_no_trace():
-    stage, fresh = Stage(SMALL), Stage(SMALL)
+    stage, fresh = StageRenderer(SMALL), StageRenderer(SMALL)
     stage.show(mid_game(SMALL.kit, 1))
     last = mid_game(SMALL.kit, 2)
     stage.show(last)

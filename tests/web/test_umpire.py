@@ -10,7 +10,7 @@ from tests.web.stand_in import StandInTable
 from tiddlycam.model.commands import RuleByPhotograph
 from tiddlycam.model.reading import Overlap
 from tiddlycam.session.scorer import Scorer
-from tiddlycam.simulate.camera import Camera
+from tiddlycam.simulate.camera import CameraModel
 from tiddlycam.simulate.stills import arrange, plain_venue, still
 from tiddlycam.vision.piles import read_close_up
 from tiddlycam.web.app import create_app
@@ -22,7 +22,7 @@ PILE = {"G1": (150.0, 0.0), "B3": (162.0, 4.0), "R1": (170.0, 16.0), "Y1": (185.
 @cache
 def photograph():
     venue = plain_venue(mat=(640, 320))
-    camera = Camera((720, 540), (160, -5, 300), 2000, aim=(165, 0), roll_degrees=70)
+    camera = CameraModel((720, 540), (160, -5, 300), 2000, aim=(165, 0), roll_degrees=70)
     return still(replace(venue, camera=camera, baselines=False), arrange(venue.kit, PILE))
 
 

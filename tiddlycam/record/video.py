@@ -45,7 +45,7 @@ _ENCODER = {
 _being_written: set[Path] = set()
 
 
-class Segment(NamedTuple):
+class VideoSegment(NamedTuple):
     path: Path
     start: float
     seconds: float
@@ -134,13 +134,13 @@ class _SegmentFile:
             _check_room(self._path.parent)
 
 
-def segments(folder: Path) -> list[Segment]:
+def segments(folder: Path) -> list[VideoSegment]:
     """In the order written. One that a crash cut off is as long as what can be read of it."""
     found = []
     for _, start, path in _listed(folder):
         with contextlib.suppress(OSError):  # pruned meanwhile
             if seconds := _seconds(path, path.stat().st_size):
-                found.append(Segment(path, start, seconds))
+                found.append(VideoSegment(path, start, seconds))
     return found
 
 

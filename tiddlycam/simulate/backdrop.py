@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Box
-from tiddlycam.simulate.camera import Array, Camera
+from tiddlycam.simulate.camera import Array, CameraModel
 from tiddlycam.simulate.canvas import TO_YUV, Canvas
 from tiddlycam.simulate.conditions import FeltSlide
 from tiddlycam.simulate.position import Arrangement
-from tiddlycam.simulate.stage import Stage, region
+from tiddlycam.simulate.stage import StageRenderer, region
 from tiddlycam.simulate.venues import Venue
 
 TILES = 5  # along the longer side. A lens bends lines, so one homography will not do for a whole picture.
@@ -28,12 +28,14 @@ _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 class Backdrop:
     """The stage is rendered wide enough for all of `views`, and its colour kept at full resolution."""
 
-    def __init__(self, venue: Venue, views: Sequence[Camera], earlier: Backdrop | None = None) -> None:
+    def __init__(self, venue: Venue, views: Sequence[CameraModel], earlier: Backdrop | None = None) -> None:
         self._camera = venue.camera
         self._origin, wide = _widened(venue.camera, views)
         wider = (math.hypot(*wide.size) / math.hypot(*venue.camera.size)) ** 2
         sensor = replace(venue.sensor, vignette=min(venue.sensor.vignette * wider, 0.8))
-        self.stage: Stage = Stage(replace(venue, camera=wide, sensor=sensor), earlier.stage if earlier else None)
+        self.stage: StageRenderer = StageRenderer(
+            replace(venue, camera=wide, sensor=sensor), earlier.stage if earlier else None
+        )
         self._still = list(cv2.split(cv2.transform(self.stage.picture, TO_YUV)))
         self._planes = self._still  # as the felt has slid
         self._source: Array | None = None  # the pixel of `_still` that each pixel of `_planes` shows
@@ -55,7 +57,7 @@ class Backdrop:
                 self._slid[slide] = slide.share(t)
                 self._pull(slide, more)
 
-    def seen_by(self, camera: Camera) -> Canvas:
+    def seen_by(self, camera: CameraModel) -> Canvas:
         canvas = Canvas(camera)
         (left, top), (width, height) = self._origin, camera.size
         if camera == self._camera:
@@ -109,13 +111,13 @@ class Backdrop:
                 cv2.remap(still, source, None, cv2.INTER_LINEAR, plane[region(box)], cv2.BORDER_REPLICATE)
 
 
-def _ground(camera: Camera, columns: Array, rows: Array) -> Array:
+def _ground(camera: CameraModel, columns: Array, rows: Array) -> Array:
     rays, eye = camera.rays(columns, rows), np.array(camera.position, np.float32)[:, None, None]
     points: Array = eye + rays * (eye[2] / np.maximum(-rays[2], eye[2] / FAR_MM))
     return points
 
 
-def _sources(camera: Camera, stage: Camera) -> tuple[list[int], list[int], Array]:
+def _sources(camera: CameraModel, stage: CameraModel) -> tuple[list[int], list[int], Array]:
     """The edges of a camera's tiles, and the stage's pixels at their corners."""
     counts = (round(TILES * side / max(camera.size)) for side in camera.size)
     columns, rows = (
@@ -126,7 +128,7 @@ def _sources(camera: Camera, stage: Camera) -> tuple[list[int], list[int], Array
     return columns.tolist(), rows.tolist(), px.astype(np.float32)
 
 
-def _widened(camera: Camera, views: Sequence[Camera]) -> tuple[tuple[int, int], Camera]:
+def _widened(camera: CameraModel, views: Sequence[CameraModel]) -> tuple[tuple[int, int], CameraModel]:
     """A camera with a larger sensor, and where the first one's picture starts on it."""
     moved = [_sources(view, camera)[2].reshape(-1, 2) for view in views if view != camera]
     if not moved:

@@ -16,7 +16,7 @@ Vector = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Camera:
+class CameraModel:
     """Millimetres are from the mat's centre, with z upwards."""
 
     size: tuple[int, int]
@@ -59,7 +59,7 @@ class Camera:
         here, along, across = self.project([(x, y, 0), (x + 1, y, 0), (x, y + 1, 0)])
         return math.sqrt(abs(np.linalg.det([along - here, across - here])))
 
-    def framing(self, half: Point, fill: float) -> Camera:
+    def framing(self, half: Point, fill: float) -> CameraModel:
         """Zoomed until a rectangle on the table reaches `fill` of the way to the picture's nearest edge."""
         outline = [(half[0] * i, half[1] * j, 0) for i in (-1, 0, 1) for j in (-1, 0, 1)]
         middle, camera = (np.array(self.size) - 1) / 2, self

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from tiddlycam.simulate.camera import Array, Camera
+from tiddlycam.simulate.camera import Array, CameraModel
 from tiddlycam.simulate.cloth import linear
 from tiddlycam.simulate.people import Tube
 from tiddlycam.simulate.script import Flight
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 
 TO_YUV = np.array([[24.966, 128.553, 65.481, 16], [112, -74.203, -37.797, 128], [-18.214, -93.786, 112, 128]])
 TO_YUV[:, :3] /= 255
@@ -26,7 +26,7 @@ COAT = (58, 136, 122)  # Y, U, V
 
 
 class Canvas:
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: CameraModel) -> None:
         self.camera = camera
         width, height = self.size = camera.size
         self.cells = -(-height // CELL_PX), -(-width // CELL_PX)
@@ -40,7 +40,7 @@ class Canvas:
             edge = np.clip(0.5 + (share * 1.04 - 0.02 - np.linspace(0, 1, plane.shape[1])) / 0.04, 0, 1)
             plane[:] = plane + (value - plane.astype(np.float32)) * edge
 
-    def draw_people(self, stage: Stage, tubes: Sequence[Tube]) -> None:
+    def draw_people(self, stage: StageRenderer, tubes: Sequence[Tube]) -> None:
         camera = self.camera
         ends = np.array([(*tube.start, *tube.end) for tube in tubes]).reshape(-1, 2, 3)
         ends[..., 2] = np.minimum(ends[..., 2], camera.position[2] * 0.55)  # people duck under a low camera
@@ -65,7 +65,7 @@ class Canvas:
                     cv2.fillConvexPoly(self.u, outline, (u,), cv2.LINE_8, 5)
                     cv2.fillConvexPoly(self.v, outline, (v,), cv2.LINE_8, 5)
 
-    def draw_flight(self, stage: Stage, flight: Flight, t: float) -> None:
+    def draw_flight(self, stage: StageRenderer, flight: Flight, t: float) -> None:
         """A streak as long as the shutter is open. A rolling wink shows only its edge."""
         venue = stage.venue
         px = self.camera.project([flight.centre(t - SHUTTER), flight.centre(t)])
@@ -86,7 +86,7 @@ class Canvas:
             view = plane[top // shrink : bottom // shrink, left // shrink : right // shrink]
             view[:] = view + (value - view) * cover[::shrink, ::shrink] + 0.5
 
-    def _cast_shadow(self, stage: Stage, ends: Array, radii: Array) -> None:
+    def _cast_shadow(self, stage: StageRenderer, ends: Array, radii: Array) -> None:
         venue = stage.venue
         light = np.full(self.cells, 255, np.uint8)
         scale = stage.px_per_mm / CELL_PX

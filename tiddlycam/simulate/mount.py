@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tiddlycam.simulate.camera import Camera
+from tiddlycam.simulate.camera import CameraModel
 from tiddlycam.simulate.conditions import Displacement, Knock
 from tiddlycam.simulate.position import step
 from tiddlycam.simulate.venues import Venue
 
 
-def displaced(camera: Camera, by: Displacement) -> Camera:
+def displaced(camera: CameraModel, by: Displacement) -> CameraModel:
     if not any(by):
         return camera
     x, y, z = camera.position
@@ -28,7 +28,7 @@ def displaced(camera: Camera, by: Displacement) -> Camera:
     )
 
 
-def knocked(venue: Venue, knocks: list[Knock]) -> Camera:
+def knocked(venue: Venue, knocks: list[Knock]) -> CameraModel:
     camera = venue.camera
     for knock in knocks:
         for share in (1, -1, 0.5, -0.5, 0.25):  # the mat stays in view
@@ -40,7 +40,7 @@ def knocked(venue: Venue, knocks: list[Knock]) -> Camera:
     return camera
 
 
-def clearance_px(venue: Venue, camera: Camera) -> float:
+def clearance_px(venue: Venue, camera: CameraModel) -> float:
     """From the mat to the picture's nearest edge."""
     length, width = venue.kit.mat
     px = camera.project([(length / 2 * i, width / 2 * j, 0) for i in (-1, 0, 1) for j in (-1, 0, 1)])

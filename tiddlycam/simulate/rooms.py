@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from tiddlycam.rules.winks import COLOURS, Colour
-from tiddlycam.simulate.camera import Camera, Point
+from tiddlycam.simulate.camera import CameraModel, Point
 from tiddlycam.simulate.venues import MATS, Belonging, Kit, Paint, Venue, varied, venue
 
 Pixels = tuple[int, int]
@@ -106,14 +106,14 @@ def _phone(rng: Random, place: Venue, slant: float, bearing: float, sizes: Seque
     roll, barrel = bearing + 90 + rng.uniform(-3, 3), rng.uniform(-0.01, 0.04)
     tries = []
     for size in sizes:
-        camera = _centred(Camera(size, (out * x, out * y, height), roll_degrees=roll, barrel=barrel), place.kit)
+        camera = _centred(CameraModel(size, (out * x, out * y, height), roll_degrees=roll, barrel=barrel), place.kit)
         tries.append(replace(place, camera=camera.framing((length / 2, width / 2), fill)))
         if tries[-1].wink_px >= wink_px:
             break
     return max(tries, key=lambda tried: tried.wink_px)
 
 
-def _centred(camera: Camera, kit: Kit) -> Camera:
+def _centred(camera: CameraModel, kit: Kit) -> CameraModel:
     """The near half of the mat looks the larger, so a slanted camera is aimed short of the pot."""
     for _ in range(3):
         px = camera.project([(*corner, 0) for corner in kit.corners])

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Box, Image
-from tiddlycam.simulate.camera import Array, Camera, Point
+from tiddlycam.simulate.camera import Array, CameraModel, Point
 from tiddlycam.simulate.cloth import Cloth, linear, mottle
 from tiddlycam.simulate.position import Arrangement
 from tiddlycam.simulate.solids import Solid, solids
@@ -22,18 +22,18 @@ WHITE = 4095
 _GAMMA = np.round(255 * np.linspace(0, 1, WHITE + 1) ** (1 / 2.2)).astype(np.uint8)
 
 
-class Stage:
+class StageRenderer:
     """`picture` is the position last shown, before noise and compression.
 
     An `earlier` stage lends its felt, wood and carpet, so that a camera that has moved sees the same ones.
     """
 
-    def __init__(self, venue: Venue, earlier: Stage | None = None) -> None:
+    def __init__(self, venue: Venue, earlier: StageRenderer | None = None) -> None:
         self.venue = venue
         self._cloth: Cloth = earlier._cloth if earlier else Cloth(venue)
         self.px_per_mm = venue.camera.px_per_mm((0, 0))
         pile = 4 * self._cloth.scale
-        self._carpet: tuple[Camera, Array] = (
+        self._carpet: tuple[CameraModel, Array] = (
             earlier._carpet
             if earlier
             else (venue.camera, mottle(abs(venue.seed), venue.camera.size[::-1], (pile, pile), 0.15))

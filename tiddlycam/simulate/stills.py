@@ -26,7 +26,7 @@ from tiddlycam.rules.winks import COLOURS
 from tiddlycam.simulate.camera import Array, Point
 from tiddlycam.simulate.position import Arrangement, arrange, mid_game, opening
 from tiddlycam.simulate.solids import gap_mm, solids
-from tiddlycam.simulate.stage import Stage, grain
+from tiddlycam.simulate.stage import StageRenderer, grain
 from tiddlycam.simulate.venues import Venue, plain_venue, venue
 
 __all__ = ["Still", "arrange", "mid_game", "opening", "plain_venue", "still", "stills", "venue", "write_stills"]
@@ -44,9 +44,9 @@ class Still:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR))
 
 
-def still(where: Venue | Stage, position: Arrangement) -> Still:
-    """For several pictures of one venue, pass one Stage: the empty table is then rendered once."""
-    stage = where if isinstance(where, Stage) else Stage(where)
+def still(where: Venue | StageRenderer, position: Arrangement) -> Still:
+    """For several pictures of one venue, pass one StageRenderer: the empty table is then rendered once."""
+    stage = where if isinstance(where, StageRenderer) else StageRenderer(where)
     stage.show(position)
     sensor, (width, height) = stage.venue.sensor, stage.venue.camera.size
     seed = zlib.crc32(repr((stage.venue.seed, list(position.winks.values()))).encode())
@@ -60,7 +60,7 @@ def still(where: Venue | Stage, position: Arrangement) -> Still:
 
 def stills(place: Venue, count: int = 3) -> Iterator[tuple[str, Still]]:
     """The opening position, then `count` mid-game ones, each with its file's stem."""
-    stage = Stage(place)
+    stage = StageRenderer(place)
     yield "opening", still(stage, opening(place.kit, place.seed))
     for number in range(1, count + 1):
         yield str(number), still(stage, mid_game(place.kit, place.seed * 1000 + number))
@@ -73,7 +73,7 @@ def write_stills(place: Venue, folder: Path, count: int = 3) -> None:
         (folder / f"{stem}.json").write_text(json.dumps(made.truth, indent=1), encoding="utf-8")
 
 
-def _truth(stage: Stage, position: Arrangement) -> dict[str, Any]:
+def _truth(stage: StageRenderer, position: Arrangement) -> dict[str, Any]:
     camera, kit, visible = stage.venue.camera, position.kit, stage.visible()
     lying = {s.wink: s for s in solids(stage.venue, position) if s.wink and s.wink in position.winks}
     return {

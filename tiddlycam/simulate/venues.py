@@ -9,7 +9,7 @@ from typing import Literal
 
 from tiddlycam.rules.variant import Variant
 from tiddlycam.rules.winks import COLOURS, Colour, Wink
-from tiddlycam.simulate.camera import Camera, Point, Vector
+from tiddlycam.simulate.camera import CameraModel, Point, Vector
 
 Kind = Literal["club", "toy", "marked"]
 Paint = tuple[float, float, float]  # R, G, B from 0 to 255, as seen under white light
@@ -128,7 +128,7 @@ class Sensor:
 
 @dataclass(frozen=True)
 class Venue:
-    camera: Camera
+    camera: CameraModel
     kit: Kit = field(default_factory=Kit)
     light: Light = field(default_factory=Light)
     sensor: Sensor = field(default_factory=Sensor)
@@ -154,7 +154,7 @@ class Venue:
 
 def plain_venue(size: tuple[int, int] = (1920, 1080), mat: Point = (1829.0, 914.0)) -> Venue:
     """Nothing hard. A small mat gives a small, quick picture: try (800, 450) with (640, 320)."""
-    camera = Camera(size, (20.0, -60.0, 1500.0), roll_degrees=1.0).framing((mat[0] / 2, mat[1] / 2), 0.92)
+    camera = CameraModel(size, (20.0, -60.0, 1500.0), roll_degrees=1.0).framing((mat[0] / 2, mat[1] / 2), 0.92)
     return Venue(camera, Kit(mat))
 
 
@@ -168,7 +168,7 @@ def venue(seed: int, kind: Kind = "club", size: tuple[int, int] | None = None) -
         mat = varied(rng, rng.choice(((60, 120, 80), (150, 175, 205), (190, 160, 130))), 10)
     dim = rng.random() < 0.25
     drawn = Venue(
-        camera=Camera((1, 1), (0, 0, 1)),
+        camera=CameraModel((1, 1), (0, 0, 1)),
         kit=kit,
         light=_light(rng, dim),
         sensor=Sensor(
@@ -208,7 +208,7 @@ def _with_camera(rng: Random, drawn: Venue, size: tuple[int, int] | None) -> Ven
         height = rng.uniform(0.55, 1.3) * max(length, 900)
         lean = height * math.tan(math.radians(rng.uniform(10, 30) if rng.random() < 0.3 else rng.uniform(0, 10)))
         bearing = rng.uniform(0, math.tau)
-        camera = Camera(
+        camera = CameraModel(
             shape,
             (lean * math.cos(bearing), lean * math.sin(bearing), height),
             aim=(rng.uniform(-0.015, 0.015) * length, rng.uniform(-0.02, 0.02) * width),

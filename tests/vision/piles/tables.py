@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 from tiddlycam.simulate.stills import arrange, opening, plain_venue, still
 from tiddlycam.vision.calibrate import calibrate
 
@@ -15,7 +15,7 @@ VENUE = plain_venue((960, 540), mat=(640, 320))
 
 @cache
 def stage():
-    return Stage(VENUE)
+    return StageRenderer(VENUE)
 
 
 @cache

@@ -7,7 +7,7 @@ import pytest
 from tests.vision.piles.tables import VENUE, named
 from tiddlycam.model.errors import Refusal
 from tiddlycam.rules.winks import Colour
-from tiddlycam.simulate.camera import Camera
+from tiddlycam.simulate.camera import CameraModel
 from tiddlycam.simulate.stills import arrange, still
 from tiddlycam.vision.piles import read_close_up
 
@@ -15,7 +15,7 @@ PILE = {"G1": (150, 0), "B3": (162, 4), "R1": (170, 16), "Y3": (142, -11), "Y1":
 
 
 def photographed(winks, eye, **changes):
-    camera = Camera((720, 540), eye, aim=(160, 0)).framing((200, 100), 0.9)
+    camera = CameraModel((720, 540), eye, aim=(160, 0)).framing((200, 100), 0.9)
     mm = np.ptp([camera.project((x, 0, 0))[0] for x in (150, 151)])
     camera = replace(camera, focal_px=camera.focal_px * 5.5 / mm)
     return still(replace(VENUE, camera=camera, baselines=False, **changes), arrange(VENUE.kit, winks))

@@ -5,14 +5,14 @@ import pytest
 
 from tests.vision.piles.tables import VENUE, shot, table
 from tiddlycam.rules.winks import Colour
-from tiddlycam.simulate.stage import Stage
+from tiddlycam.simulate.stage import StageRenderer
 from tiddlycam.simulate.stills import arrange, still
 from tiddlycam.vision.piles import pot_change
 
 
 @pytest.mark.parametrize("paint", [VENUE.pot, VENUE.paints[Colour.YELLOW]], ids=["red", "yellow"])
 def test_a_wink_drops_in(paint):
-    stage, potted = Stage(replace(VENUE, pot=paint)), ["B1", "Y3", "G3", "R1"]
+    stage, potted = StageRenderer(replace(VENUE, pot=paint)), ["B1", "Y3", "G3", "R1"]
     pictures = [still(stage, arrange(VENUE.kit, {}, potted[:count])).picture for count in range(len(potted) + 1)]
     for name, before, after in zip(potted, pictures, pictures[1:], strict=False):
         change = pot_change(before, after, (0, 0), table())
