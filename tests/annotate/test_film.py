@@ -138,7 +138,7 @@ def test_a_real_voice_is_heard(log):
 
 def test_commentary_with_no_voice_is_refused_with_the_cure(log, monkeypatch):
     monkeypatch.setattr(soundtrack, "find_speaker", lambda: None)
-    with pytest.raises(Refusal, match="Install espeak-ng"):
+    with pytest.raises(Refusal, match="ask whoever set up the computer for espeak-ng"):
         exported(log, commentary=True)
 
 

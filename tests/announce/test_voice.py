@@ -106,7 +106,7 @@ def test_a_test_that_fails_says_why(voice, speaker):
     with pytest.raises(Refusal, match="No sound"):
         voice.test()
     silent = Voice(None)
-    with pytest.raises(Refusal, match="install espeak-ng"):
+    with pytest.raises(Refusal, match="ask whoever set up the table for espeak-ng"):
         silent.test()
     silent.close()
 

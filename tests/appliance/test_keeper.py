@@ -158,5 +158,5 @@ def test_the_password_is_not_blamed_for_other_failures(system, keeper, ssid, pas
 
 def test_wifi_that_is_switched_off_is_reported(system, keeper):
     system.set(radio="unavailable")
-    with pytest.raises(Refusal, match="--country"):
+    with pytest.raises(Refusal, match=r"ask whoever set up the table.*Wi-Fi country"):
         keeper.check(0)

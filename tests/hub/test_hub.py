@@ -204,8 +204,10 @@ def test_a_refused_event_leaves_no_trace(organiser, entrants, plan, cause):
     assert organiser.hub.desk.head == 0
 
 
-def test_with_no_broker_the_hub_says_what_to_install(organiser):
-    assert "apt install mosquitto" in organiser.get("/links")["trouble"]
+def test_with_no_broker_the_hub_says_whom_to_ask(organiser):
+    trouble = organiser.get("/links")["trouble"]
+    assert "ask whoever started the hub to install Mosquitto" in trouble
+    assert "sudo" not in trouble and "--" not in trouble
 
 
 def test_a_format_1_log_opens(start, tmp_path):

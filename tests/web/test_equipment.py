@@ -46,7 +46,9 @@ def test_the_volume_is_set_within_its_limits_and_a_failed_test_says_why(library,
         answers = [client.post("/api/speaker", json={"do": "set-volume", "volume": v}) for v in (30, 101, "loud")]
         assert [answer.status_code for answer in answers] == [200, 400, 400]
         assert client.get("/api/speaker").json()["volume"] == 30
-        assert "espeak-ng" in client.post("/api/speaker", json={"do": "test-speaker"}).json()["error"]
+        assert (
+            "ask whoever set up the table" in client.post("/api/speaker", json={"do": "test-speaker"}).json()["error"]
+        )
     assert reviewer.get("/api/speaker").json()["volume"] is None
     assert reviewer.post("/api/setup-report").status_code == 404
 

@@ -24,7 +24,10 @@ _LATEST = 2.0  # seconds after its shot by which a line must have begun
 def soundtrack(record: MatchRecord, spans: Sequence[Span]) -> Iterator[tuple[float, Sound]]:
     """Each line with the time at which it begins. None overlaps another."""
     if (speaker := find_speaker()) is None:
-        raise Refusal("This computer has no voice for the commentary. Install espeak-ng, or export without it.")
+        raise Refusal(
+            "This computer has no voice for the commentary. "
+            "Export without it, or ask whoever set up the computer for espeak-ng."
+        )
     every = moves(record)
     return _lines(
         speaker, [(s.at + span.shift, g, s) for span in spans for g, s in every if span.start <= s.at < span.end]

@@ -48,7 +48,9 @@ def play(sound: Path, gain: float, cut: threading.Event) -> None:
         return
     command = player()
     if command is None:
-        raise Refusal("No program here plays sound; install alsa-utils, or turn on the sound on a phone.")
+        raise Refusal(
+            "No program here plays sound; turn on the sound on a phone, or ask whoever set up the table for alsa-utils."
+        )
     with wave.open(str(sound), "rb") as file:
         form, samples = file.getparams(), np.frombuffer(file.readframes(file.getnframes()), "<i2")
     with wave.open(str(sound), "wb") as file:

@@ -62,7 +62,9 @@ class Voice:
     def test(self) -> None:
         """Says a sample at once, and returns when it has been said. If it cannot be, a Refusal gives the cause."""
         if self._speaker is None:
-            raise Refusal("No voice is installed; install espeak-ng, or turn on the sound on a phone.")
+            raise Refusal(
+                "No voice is installed; turn on the sound on a phone, or ask whoever set up the table for espeak-ng."
+            )
         line = _Line(_TEST_TEXT, "test", self._clock() + _TEST_SECONDS, asked_for=True)
         with self._changed:
             self._cut()

@@ -76,7 +76,7 @@ class Keeper:
         radio = wifi.radio()
         self.on_hotspot = radio.offering
         if radio.state == "unavailable":
-            raise Refusal("Wi-Fi is switched off; run the install script again with --country.")
+            raise Refusal("Wi-Fi is switched off; ask whoever set up the table to reinstall with a Wi-Fi country.")
         if radio.joined:
             self._lost_since = self._empty_since = None
             self._await_a_phone(radio, now, visited)

@@ -42,7 +42,9 @@ def pi_camera_model() -> str | None:
     try:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # ValueError: a compiled module met the wrong NumPy
-        raise Refusal(f"picamera2 is installed but does not load ({error}); run the install script again.") from error
+        raise Refusal(
+            f"picamera2 is installed but does not load ({error}); ask whoever set up the table to reinstall."
+        ) from error
     return next((camera["Model"] for camera in Picamera2.global_camera_info() if "/usb" not in camera["Id"]), None)
 
 

@@ -21,6 +21,7 @@ def hub(
 ) -> None:
     """Run a club night or a tournament in a browser."""
     from tiddlycam.hub.app import create_hub_app
+    from tiddlycam.hub.broker import NOT_INSTALLED
     from tiddlycam.hub.hub import open_hub
     from tiddlycam.record.library import home
     from tiddlycam.web.access import is_loopback
@@ -28,5 +29,5 @@ def hub(
 
     with open_hub(home(), host, broker, broker_port) as opened:
         if opened.exchange is None:
-            print(opened.link_trouble, file=sys.stderr)
+            print(NOT_INSTALLED, file=sys.stderr)
         serve(create_hub_app(opened, keyless=is_loopback(host)), host, port, deed="organise")

@@ -19,10 +19,12 @@ from tiddlycam.hub.credentials import TABLES, Credentials
 from tiddlycam.link.messages import LARGEST_MESSAGE
 from tiddlycam.model.errors import Refusal
 
+# For the terminal. A page shows NO_BROKER instead.
 NOT_INSTALLED = (
     "To link tables, install Mosquitto 2 (sudo apt install mosquitto, brew install mosquitto, or from mosquitto.org) "
     "and start the hub again, or give it --broker URL. Typed results need neither."
 )
+NO_BROKER = "To link tables, ask whoever started the hub to install Mosquitto 2. Typed results do not need it."
 _ALSO_IN = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", r"C:\Program Files\mosquitto")
 _HASH_ROUNDS = 101  # as mosquitto_passwd has it; these passwords are too long to guess anyway
 _RESTART_AFTER = 0.5  # seconds

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tiddlycam.hub.broker import NOT_INSTALLED, BrokerAddress, Mosquitto, find_mosquitto, write_logins
+from tiddlycam.hub.broker import NO_BROKER, BrokerAddress, Mosquitto, find_mosquitto, write_logins
 from tiddlycam.hub.credentials import Credentials
 from tiddlycam.hub.desk import Desk
 from tiddlycam.hub.exchange import Exchange
@@ -33,7 +33,7 @@ class Hub:
     @property
     def link_trouble(self) -> str | None:
         if self.exchange is None:
-            return NOT_INSTALLED
+            return NO_BROKER
         if self.exchange.connection.connected:
             return None
         if self.exchange.connection.refused:

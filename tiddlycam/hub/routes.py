@@ -220,7 +220,7 @@ def links(hub: TheHub, site: TheSite, request: Request) -> Json:
     try:
         address = IPv4Address("127.0.0.1" if host == "localhost" else host)
     except ValueError:
-        return {"trouble": "To link tables, give the hub an IPv4 address as its --host.", "tables": []}
+        return {"trouble": "To link tables, ask whoever started the hub to give it an IPv4 address.", "tables": []}
     linked = hub.exchange.tables
     with hub.desk.club() as club:
         record = club.latest

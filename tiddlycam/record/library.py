@@ -73,7 +73,8 @@ class Library:
             number = max((int(name.partition("-")[0]) for name in self._names()), default=0) + 1
             return arriving.rename(self.matches / f"{number:06}-{tag or secrets.token_hex(3)}").name
         except OSError as fault:
-            cure = "Free some space" if fault.errno in DISK_FULL else "Set TIDDLYCAM_HOME to one that can be written"
+            elsewhere = "Ask whoever set up this computer to set TIDDLYCAM_HOME to one that can be written"
+            cure = "Free some space" if fault.errno in DISK_FULL else elsewhere
             raise Refusal(f"Cannot save a match in the folder {self.root}: {cause(fault)}. {cure}.") from fault
         finally:
             shutil.rmtree(arriving, ignore_errors=True)
