@@ -102,9 +102,11 @@ class TableMeasurer:
             if table := self._learner.better(self.table, picture):
                 return self.open(t, table, picture), self.requests()
         if sample.history:
-            if sample.pot:
-                drop = self._look_in_pot(sample.t, sample.pot, sample.history, changes)
+            if sample.pot and sample.pot_stirred:
+                drop = self._look_in_pot(t, sample.pot, sample.history, changes)
             self._read_changes(sample, sample.history, changes)
+            if sample.pot and not sample.pot_stirred and changes.reached:
+                drop = self._look_in_pot(t, sample.pot, sample.history, changes)
             for circle, crop in sample.repeats:
                 self._read_again(sample, sample.history, circle, crop, changes)
         reading = self._tracker.reading

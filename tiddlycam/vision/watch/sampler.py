@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,7 +24,7 @@ NUDGE_MM = 45.0  # how far the pot is looked for
 POT_MARGIN_MM = 6.0
 _SURROUND_MM = 14.0  # of bare mat round a change, to compare it with
 _CONTEXT_MM = 50.0  # a crop holds the whole of any wink that touches one that a change touches
-_POT_POLL = 0.45  # seconds between looks into the pot while anybody is over the mat
+_RIM_MM = 2.0  # of a wink, which is too little to make a cell its own
 _FRESH = 1.5  # seconds for which a change may be a wink that the fitter has not yet told us of
 _CATCHING_UP = 10.0  # seconds, at most, to check every wink after a blind spell
 
@@ -55,6 +54,7 @@ class Sample:
     changes: list[tuple[Box, Crop]] = field(default_factory=list)  # each part to compare, in a crop with its context
     repeats: list[tuple[Circle, Crop]] = field(default_factory=list)
     pot: Crop | None = None
+    pot_stirred: bool = False  # if not, it is worth a look only when a wink has gone
     whole_mat: Crop | None = None
 
 
@@ -65,11 +65,13 @@ class CropSampler:
         self._settling, self.hands = SettleDetector(grid), HandTracker(grid)
         self._winks: tuple[Circle, ...] = ()
         self._pot = layout.pot
+        self._pot_cells = self._under_the_pot()
         self._fresh: list[tuple[float, Cells]] = []
+        self._known: Image | None = None
         self._occupied = self._marked()
         self._look_again: list[Circle] = []
         self._whole_mat = False
-        self._pot_seen = -math.inf
+        self._pot_stirred = False  # something has moved over it since it was last looked into
         self._unseen: tuple[float, float] | None = None
         self._unchecked = np.zeros_like(grid.mat)  # cells not measured since then
         self.busy = False  # somebody is over the mat
@@ -78,6 +80,7 @@ class CropSampler:
     def take(self, requests: Requests) -> None:
         if (requests.winks, requests.pot) != (self._winks, self._pot):
             self._winks, self._pot = requests.winks, requests.pot
+            self._pot_cells, self._known = self._under_the_pot(), None
             self._occupied = self._marked()
         self._look_again += requests.look_again
         self._whole_mat |= requests.whole_mat
@@ -105,8 +108,9 @@ class CropSampler:
         settled = settling.settled() if in_focus else []
         repeats = [circle for circle in self._look_again if in_focus and settling.is_quiet(self._near(circle))]
         whole_mat = in_focus and self._whole_mat and not self.busy
-        pot = in_focus and (bool(settled) or (self.busy and t - self._pot_seen > _POT_POLL))
-        pot = pot and settling.is_steady(self._pot_cells())
+        steady = settling.is_steady(self._pot_cells)
+        stirred = self._pot_stirred or not steady or not settling.is_quiet(self._pot_cells)
+        pot = in_focus and steady and (stirred or any(self._occupied[each.cells].any() for each in settled))
         history = settling.history() if settled or repeats or whole_mat or pot else None
         for each in settled:
             settling.clear(each)
@@ -116,7 +120,7 @@ class CropSampler:
             self._occupied = self._marked()
         self._look_again = [circle for circle in self._look_again if circle not in repeats]
         self._whole_mat &= not whole_mat
-        self._pot_seen = t if pot else self._pot_seen
+        self._pot_stirred = stirred and not pot
         doubtful, unseen = settling.doubtful, self._unseen
         if unseen:
             self._unchecked &= doubtful
@@ -130,10 +134,11 @@ class CropSampler:
             tuple(self.hands.touches),
             unseen and unseen[0],
             history,
-            self._detector.clutter(self._marked(fresh=False)) if settled or repeats or whole_mat else None,
+            self._detector.reference.clutter(self._marked(fresh=False)) if settled or repeats or whole_mat else None,
             [(zone, self._in_context(frame, zone)) for zone in zones],
             [(circle, self._in_context(frame, around(lens, *circle))) for circle in repeats],
             self.rectifier.crop(frame, pot_box(self.layout, self._pot, NUDGE_MM + POT_MARGIN_MM)) if pot else None,
+            stirred,
             self.rectifier.crop(frame, Box(0, 0, *lens.size)) if whole_mat else None,
         )
 
@@ -145,16 +150,18 @@ class CropSampler:
     def _near(self, circle: Circle) -> Cells:
         return self._grid.around(circle[0], circle[1] + _SURROUND_MM)
 
-    def _pot_cells(self) -> Cells:
+    def _under_the_pot(self) -> Cells:
         """Seen from the side, its mouth lies over other cells than its base."""
         lens, pot = self.layout.lens, self._pot
         ends = np.array([pot.mm, lens.to_mm(lens.to_px(pot.mm, pot.height_mm))])
         return self._grid.holding(np.concatenate([ends - pot.top_mm / 2, ends + pot.top_mm / 2]))
 
     def _marked(self, *, fresh: bool = True) -> Image:
-        occupied = np.zeros_like(self._grid.mat)
-        for cells in (self._pot_cells(), *(self._grid.around(mm, radius - 2) for mm, radius in self._winks)):
-            occupied[cells] = 1
+        if self._known is None:
+            self._known = np.zeros_like(self._grid.mat)
+            for cells in (self._pot_cells, *(self._grid.around(mm, radius - _RIM_MM) for mm, radius in self._winks)):
+                self._known[cells] = 1
+        occupied = self._known.copy()
         for _, cells in self._fresh if fresh else ():
             occupied[cells] |= 2
         return occupied

@@ -1,0 +1,101 @@
+"""The table as the small view remembers it, and what the present view has in common with it.
+
+Views are the three planes of `light.shades`, so differences are in log brightness and log hue.
+"""
+
+from __future__ import annotations
+
+from functools import reduce
+
+import cv2
+import numpy as np
+
+from tiddlycam.model.frame import Image
+from tiddlycam.vision.light import middle
+
+CROSS = np.ones((3, 3), np.uint8)
+OUTLINE = 0.2  # a step that is too sharp for a shadow
+
+_MAT_SAMPLES, _TONE_SAMPLES, _FEWEST_OF_A_TONE = 401, 1201, 15
+_SHIMMER = 0.22  # of the contrast of an edge
+_TONE_STEP, _TONES = 0.3, 20  # in log brightness, and how many steps there are
+_TONE_RATE, _FASTEST_TONE = 0.8, 0.12  # at each refresh: the share of its change that a tone follows, and the most
+_CLUTTER_MM, _CLUTTER_DEPTH, _CLUTTER_HUE = 60, 0.8, 0.3
+_HIDING_SHARE = 0.7  # of how unlike the mat a place was, for it to be no less hidden now
+_AROUND_CELLS = 4
+_SAME_EDGE, _MOST_MARKS = 0.4, 0.7  # how far a gradient may be off, as a share of its square; and of the marks
+_FEWEST_MARKS = 4  # cells
+
+
+class ReferenceView:
+    def __init__(self, planes: Image, mat: Image, cell_mm: float) -> None:
+        self.planes, self.now, self.mat, self.cell_mm = planes.copy(), planes, mat, cell_mm
+        self.beyond: Image = 1 - cv2.erode(mat, CROSS, borderValue=0)  # the mat's own edge, and all outside it
+        inside = np.flatnonzero(cv2.erode(mat, CROSS))
+        self.samples = inside[np.linspace(0, len(inside) - 1, _MAT_SAMPLES).astype(int)]
+        self._spread = np.linspace(0, mat.size - 1, _TONE_SAMPLES).astype(int)
+        self.find_edges()
+
+    def find_edges(self) -> None:
+        """An edge shimmers as the camera moves, however well the frames are registered."""
+        edges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, CROSS) for plane in self.planes]
+        self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
+
+    def colourfulness(self) -> Image:
+        return cv2.max(*(np.abs(plane - middle(plane.flat[self.samples])) for plane in self.planes[1:]))
+
+    def follow_tone(self, cover: Image) -> None:
+        """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
+        tones = np.minimum(self.planes[0] * np.float32(1 / _TONE_STEP), _TONES - 1).astype(np.uint8)
+        # Covers off the mat are not left out, or a table that has once been taken for one could never recover.
+        clear = self._spread[(cover.flat[self._spread] & self.mat.flat[self._spread]) == 0]
+        changes = self.now.reshape(3, -1)[:, clear] - self.planes.reshape(3, -1)[:, clear]
+        steps, theirs = np.zeros((3, 256), np.float32), tones.flat[clear]
+        for tone in np.flatnonzero(np.bincount(theirs) >= _FEWEST_OF_A_TONE):
+            steps[:, tone] = _middles(changes[:, theirs == tone]) * _TONE_RATE
+        for plane, step in zip(self.planes, steps.clip(-_FASTEST_TONE, _FASTEST_TONE), strict=True):
+            plane += cv2.blur(cv2.LUT(tones, step), (3, 3))
+
+    def clutter(self, occupied: Image) -> Image:
+        """Where things far bigger than a wink lie, such as beer mats. `occupied` marks the winks and the pot."""
+        mat = _middles(self.planes.reshape(3, -1)[:, self.samples])
+        light, first, second = np.abs(self.planes - mat[:, None, None])
+        unlike = (light > _CLUTTER_DEPTH) | (cv2.max(first, second) > _CLUTTER_HUE)
+        unlike = unlike.view(np.uint8) & self.mat & (1 - occupied)
+        side = round(_CLUTTER_MM / self.cell_mm)
+        body = cv2.erode(closed(unlike, 2), np.ones((side, side), np.uint8))
+        around = cv2.dilate(body, np.ones((2 * side, 2 * side), np.uint8))
+        return cv2.bitwise_and(around, cv2.dilate(unlike, CROSS, iterations=2))
+
+    def is_hidden_by(self, shape: Image) -> bool:
+        """Whether something has come on to the mat here, rather than left it."""
+        within = np.flatnonzero(shape & self.mat)
+        around = np.flatnonzero(cv2.dilate(shape, CROSS, iterations=_AROUND_CELLS) & (1 - (shape | self.beyond)))
+        if not len(within) or not len(around):
+            return False
+        now, then = (planes.reshape(3, -1) for planes in (self.now, self.planes))
+        mat = _middles(now[:, around])[:, None]
+        return bool(np.abs(now[:, within] - mat).sum() > _HIDING_SHARE * np.abs(then[:, within] - mat).sum())
+
+    def shows_through(self, cover: Image, marks: Image) -> bool | None:
+        """Whether nearly all the table's own edges still show in the `marks` under a cover; None if there are none."""
+        within = cv2.erode(closed(cover, 2), CROSS) & marks
+        within[[0, -1]], within[:, [0, -1]] = 0, 0
+        cells, width = np.flatnonzero(within), within.shape[1]
+        then, now = (
+            np.concatenate([flat[:, cells + step] - flat[:, cells - step] for step in (1, width)])
+            for flat in (self.planes.reshape(3, -1), self.now.reshape(3, -1))
+        )
+        strength = np.square(then).sum(axis=0)
+        beneath = strength > OUTLINE**2
+        if beneath.sum() < _FEWEST_MARKS:
+            return None
+        return bool((np.square(now - then).sum(axis=0) < _SAME_EDGE * strength)[beneath].mean() > _MOST_MARKS)
+
+
+def closed(mask: Image, cells: int) -> Image:
+    return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, CROSS, iterations=cells)
+
+
+def _middles(rows: Image) -> Image:
+    return np.sort(rows, axis=1)[:, rows.shape[1] // 2]
