@@ -41,6 +41,7 @@ class ObservationDiff:
             reached=first.reached + second.reached,
             touches=first.touches + second.touches,
             pot_stirred=plainer.pot_stirred,
+            drops=first.drops + second.drops,
             in_pot=plainer.in_pot,
             unseen_since=second.unseen_since if first.unseen_since is None else first.unseen_since,
         )

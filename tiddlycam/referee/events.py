@@ -9,7 +9,7 @@ from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, 
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.odds import Option
-from tiddlycam.rules import Fate, Wink
+from tiddlycam.rules import Fate, Rules, Wink
 
 _CONTACT_MM = 40.0  # a wink that starts or lands this near another may have moved it, through a pile
 _ADJUSTED_MM, _RIGHTED_MM = 100.0, 25.0  # how far a hand moves a wink along the edge, and one that leans on the pot
@@ -125,6 +125,7 @@ def _handled(shift: Shift, hypothesis: Hypothesis, diff: ObservationDiff) -> flo
         return _SENT_HOME + flight
     if start is None:
         expected = mat.inside_edge(end) < 2 * EDGE_MM or math.dist(end, diff.now.pot) < EDGE_MM
+        expected |= hypothesis.game.rules is Rules.FAMILY  # it goes back to where it was played from
         return flight / 2 + (0.0 if expected or diff.in_corner(end) else _PUT_DOWN_ELSEWHERE)
     if shift.wink in position.field and (mat.behind_baseline(start) > BASELINE_SLACK_MM or mat.inside_edge(start) < 0):
         return flight

@@ -39,6 +39,7 @@ _OVERLOOKED_EASILY, _OVERLOOKED, _OVERLOOKED_THOUGH_REACHED = 2.0, 4.0, 6.0  # t
 _UNDER_A_LARGER, _UNDER_ITS_OWN_SIZE_AGAIN, _UNDER_ITS_OWN_SIZE = 1.0, 2.5, 3.5
 _SUNK_IN_ITS_PILE, _TRAVELLED_ALONE = 0.5, 2.5
 _ANOTHER_POT, _ANOTHER_UNSEEN_POT, _POT_WHILE_AWAY = 1.5, 0.3, 0.5
+_STIRRED_AGAIN = 1.5  # a further change in the pot, with no wink to account for it
 _UNNOTICED_SHARE, _CAMOUFLAGED_SHARE, _PINNED_SHARE = 0.15, 0.3, 0.6  # of a face, showing
 
 _PILE_MM, _MISREAD_MM, _RESURFACED_MM = 24.0, 10.0, 8.0
@@ -217,7 +218,8 @@ class _Matching:
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
         shown = seen.pot_stirred * max(alike, _COLOUR_MISLEADS)
         another = _ANOTHER_UNSEEN_POT if self.diff.was_blind else _ANOTHER_POT
-        return cost_of(max(shown, _POT_MISLEADS)) + another * (len(potted) - 1)
+        unseen, unexplained = max(len(potted) - max(seen.drops, 1), 0), max(seen.drops - len(potted), 0)
+        return cost_of(max(shown, _POT_MISLEADS)) + another * unseen + _STIRRED_AGAIN * unexplained
 
 
 def _weight(disc: Disc) -> float:

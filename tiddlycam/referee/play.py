@@ -156,7 +156,8 @@ class _Telling:
         if (since := diff.now.unseen_since) is not None and event.at(diff) is None:
             share = (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1)
             inferred, at = True, since + (diff.now.t - since) * share
-        hypothesis = rung(hypothesis, at).paying(_ANOTHER_SHOT * bool(earlier and not diff.was_blind))
+        expected = diff.was_blind or earlier <= diff.now.drops  # a pot earns another shot, often played at once
+        hypothesis = rung(hypothesis, at).paying(_ANOTHER_SHOT * (not expected))
         if hypothesis.game.result:
             return []
         hypothesis = self._with_winks_overdue(hypothesis)

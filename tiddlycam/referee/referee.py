@@ -26,6 +26,7 @@ from tiddlycam.rules import Game, Rules, Wink
 _MOST_HYPOTHESES, _MOST_RETOLD, _MOST_CONCLUDED = 24, 8, 6
 _QUIET_SHARE = 0.6  # of the usual time between shots: footage that ends sooner was cut off
 _SPLIT, _SPLIT_BUT_AIMED_AGAIN, _SPLIT_BUT_POTTED_TWICE = 1.0, 4.0, 3.0  # costs of taking two changes for one
+_SPLIT_EACH_SECOND = 0.6
 _SPLIT_WITHIN = 3.0  # seconds
 _UNFINISHED = 4.0  # a recording that goes quiet, or a table that is cleared, with the game still on
 _SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
@@ -240,4 +241,10 @@ def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
     places = [disc.mm for disc in second.departures]
     aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.now.changed_at for mm in places)
     potted_twice = min(first.now.pot_stirred, second.now.pot_stirred) > LIKELY_DROP
-    return _SPLIT + _SPLIT_BUT_AIMED_AGAIN * aimed_again + _SPLIT_BUT_POTTED_TWICE * potted_twice
+    pause = max(second.now.changed_at - first.now.t, 0.0)
+    return (
+        _SPLIT
+        + _SPLIT_EACH_SECOND * pause
+        + _SPLIT_BUT_AIMED_AGAIN * aimed_again
+        + _SPLIT_BUT_POTTED_TWICE * potted_twice
+    )

@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from tiddlycam.model.observation import LIKELY_DROP, Evidence, Observation, Touch, TrackUpdate
+from tiddlycam.model.observation import LIKELY_DROP, Evidence, Observation, PotDrop, Touch, TrackUpdate
 from tiddlycam.model.odds import log_odds
 from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.referee.board import TIP_MM
-from tiddlycam.rules import Colour
 
 _PATIENCE = 5.0  # seconds to wait for a hand to uncover the other end of a shot
 _BRIEF_PATIENCE = 1.5  # and to uncover winks that it may only have jogged
 _CATCHING_UP = 1.0  # and to check every wink, after the camera could not see
+_RATTLING = 0.7  # seconds; two changes in the pot this close together are one wink
 _LINGERING = 0.7  # seconds for which a hand that was there before the last observation may still be the cause
 _NEWS_LOG_ODDS, _SETTLED_LOG_ODDS = 0.6, 5.0  # the least change of belief in a pair that is worth the log's space
 _MAY_OVERLAP = 0.1  # a chance
@@ -39,10 +39,9 @@ class _Pending:
     landed: dict[int, float] = field(default_factory=dict)
     reached: set[int] = field(default_factory=set)  # tracks that a hand covered before they ended
     uncovered: float = -math.inf  # when a hand last left a place that changed
-    pot_stirred: float = 0.0
-    pot_at: float | None = None  # when its contents were seen to change
-    pot_seen: float = -math.inf
-    in_pot: dict[Colour, float] = field(default_factory=dict)
+    drops: list[PotDrop] = field(default_factory=list)  # the likely ones, in order
+    hint: PotDrop = field(default_factory=lambda: PotDrop(0.0))  # the likeliest of the rest
+    pot_seen: float = -math.inf  # when the latest likely one was
     evidence: list[Evidence] = field(default_factory=list)
     unseen_since: float | None = None
 
@@ -75,20 +74,23 @@ class ShotSegmenter:
         pending.evidence = [*pending.evidence, *update.evidence][-_MOST_EVIDENCE:]
         if update.unseen_since is not None and pending.unseen_since is None:
             pending.unseen_since = update.unseen_since
-        if drop := update.pot_drop:
-            if drop.chance > pending.pot_stirred:
-                pending.pot_stirred, pending.in_pot = drop.chance, drop.colours
-            pending.pot_seen = update.t if drop.chance > LIKELY_DROP else pending.pot_seen
-            pending.pot_at = drop.at if pending.pot_at is None else pending.pot_at
+        if (drop := update.pot_drop) and drop.chance > LIKELY_DROP:
+            if pending.drops and update.t - pending.pot_seen < _RATTLING:
+                first = pending.drops.pop()
+                drop = replace(max(first, drop, key=lambda each: each.chance), at=first.at)
+            pending.drops.append(drop)
+            pending.pot_seen = update.t
+        elif drop and drop.chance > pending.hint.chance:
+            pending.hint = drop
 
     def _idle(self) -> Segment | None:
         """No wink has moved. Once every wink is seen to be in its place, a change in the pot was only the light."""
         pending, update = self._pending, self._update
         pending.began = math.inf
         busy = update.busy or update.unsettled
-        if (not busy or pending.pot_stirred <= LIKELY_DROP) and update.t - pending.pot_seen > _BRIEF_PATIENCE:
-            pending.pot_stirred, pending.pot_at, pending.in_pot = 0.0, None, {}
-            pending.evidence = []
+        if not (busy and pending.drops) and update.t - pending.pot_seen > _BRIEF_PATIENCE:
+            pending.drops, pending.evidence = [], []
+            pending.hint = pending.hint if busy else PotDrop(0.0)
         caught_up = pending.unseen_since is not None and update.unseen_since is None
         if not caught_up and (update.reading is pending.before or not _is_news(pending.before, update.reading)):
             return None
@@ -123,7 +125,7 @@ class ShotSegmenter:
                 for each in arrivals
             )
         )
-        return (left - Counter(disc.colour for disc in arrivals)).total() - (self._pending.pot_stirred > LIKELY_DROP)
+        return (left - Counter(disc.colour for disc in arrivals)).total() - len(self._pending.drops)
 
     def _is_whole(self, winks: WinkSet) -> bool:
         pending, update = self._pending, self._update
@@ -138,7 +140,7 @@ class ShotSegmenter:
         if any(disc.colour in extra for disc in covered) or (missing < 0 and covered):
             return False
         if missing > 0 and (update.busy or update.unsettled or update.searching):
-            return pending.pot_stirred > LIKELY_DROP and waited > _BRIEF_PATIENCE
+            return bool(pending.drops) and waited > _BRIEF_PATIENCE
         at = self._changed_at()
         shooting = [touch for touch in self._touches if pending.since - 1 <= touch.since <= at <= touch.until + 1]
         jogged = any(math.dist(disc.mm, touch.mm) < TIP_MM for disc in covered for touch in shooting)
@@ -147,8 +149,8 @@ class ShotSegmenter:
     def _changed_at(self) -> float:
         pending, arrivals, departures = self._pending, self._arrivals, self._departures
         seen = [pending.landed[disc.track] for disc in arrivals if disc.track in pending.landed]
-        if pending.pot_at is not None and len(departures) > len(arrivals):
-            seen.append(pending.pot_at)
+        if len(departures) > len(arrivals):
+            seen += [drop.at for drop in pending.drops if drop.at is not None]
         if seen:
             return min(seen)
         changed = departures or arrivals
@@ -159,6 +161,10 @@ class ShotSegmenter:
     def _release(self) -> Segment:
         pending, update = self._pending, self._update
         discs = update.reading.discs
+        # A wink may be seen to drop in while the hand still hides the place that it left.
+        told = max(len(self._departures) - len(self._arrivals), 0) if update.covered else len(pending.drops)
+        drops, later = pending.drops[:told], pending.drops[told:]
+        plainest = max([*drops, pending.hint], key=lambda drop: drop.chance)
         observation = Observation(
             update.t,
             update.t if update.afresh else self._changed_at(),
@@ -169,12 +175,13 @@ class ShotSegmenter:
             landed=_indices(discs, frozenset(pending.landed)),
             reached=tuple(disc.mm for disc in self._departures if disc.track in pending.reached),
             touches=tuple(self._touches),
-            pot_stirred=pending.pot_stirred,
-            in_pot=pending.in_pot,
+            pot_stirred=plainest.chance,
+            drops=len(drops),
+            in_pot=plainest.colours,
             afresh=update.afresh,
             unseen_since=pending.unseen_since,
         )
-        self._pending = _Pending(update.reading, update.t)
+        self._pending = _Pending(update.reading, update.t, drops=later, pot_seen=pending.pot_seen)
         return Segment(observation, tuple(pending.evidence))
 
 

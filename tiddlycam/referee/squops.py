@@ -20,10 +20,11 @@ from tiddlycam.rules import Position, Wink
 Contacts = dict[Pair, Contact]
 
 _NEAR_MM = 2.0
-# In log-odds. Rims often come to rest butted, and a wink seldom balances on the very edge of another.
+# In log-odds. On the mat, rims often come to rest butted, and a wink seldom balances on the very edge of another.
 _BUTTED_MM, _BUTTED = 0.5, -1.2
 # A wink mostly lands on another; now and then, from close by, it slides under. A pile that moves keeps its order.
 _FAR_MM, _FROM_AFAR, _FROM_NEARBY, _ORDER_KEPT = 150.0, 2.7, 1.1, 2.5
+_JOG_MM, _ORDER_KEPT_BY_A_JOG = 7.0, 5.5
 _SUREST = 5.8  # no measurement is believed beyond this
 _SEEN_SIGMA_MM, _HIDDEN_SIGMA_MM = 0.4, 1.0  # of a gap that was not measured, but worked out from two places
 _MOST_READINGS, _WITHIN = 6, 5.0
@@ -104,9 +105,9 @@ def _gap(pair: Pair, board: Board, diff: ObservationDiff) -> float:
 
 
 def _expected_order(pair: Pair, shifts: dict[Wink, Shift], position: Position) -> float:
-    if (was := _state(pair, position)) < 2:
-        return -_ORDER_KEPT if was else _ORDER_KEPT
     first, second = (shifts[wink].distance if wink in shifts else 0.0 for wink in pair)
+    if (was := _state(pair, position)) < 2:
+        return (_ORDER_KEPT_BY_A_JOG if max(first, second) < _JOG_MM else _ORDER_KEPT) * (-1 if was else 1)
     return (_FROM_AFAR if max(first, second) > _FAR_MM else _FROM_NEARBY) * ((first > second) - (first < second))
 
 
@@ -114,7 +115,11 @@ def _costs(pair: Pair, first_on_top: float, board: Board, diff: ObservationDiff)
     """Above the cheapest, so that a hypothesis does not pay for merely having more pairs."""
     a, b = (board.spots[wink] for wink in pair)
     if measured := diff.overlaps.get((a.track, b.track)) or diff.overlaps.get((b.track, a.track)):
-        overlap = log_odds(measured.chance) + _BUTTED * (measured.gap_mm > -_BUTTED_MM)
+        piled = any(
+            upper in (a.track, b.track) and each.squops and each is not measured
+            for (upper, _), each in diff.overlaps.items()
+        )
+        overlap = log_odds(measured.chance) + _BUTTED * (measured.gap_mm > -_BUTTED_MM and not piled)
         order = log_odds(measured.order_chance) * (1 if (a.track, b.track) in diff.overlaps else -1)
     else:
         sigma = _SEEN_SIGMA_MM if a.seen and b.seen else _HIDDEN_SIGMA_MM

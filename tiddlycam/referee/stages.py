@@ -147,4 +147,5 @@ class _Round:
         going_home = any(diff.in_corner(disc.mm) for disc in diff.arrivals) and any(wink in field for wink in gone)
         # Winks that vanish by themselves, or out of sight, are a fault of sight and no cleared table.
         taken = sum(diff.was_reached(hypothesis.board.spots[wink].mm) for wink in gone) * (not diff.was_blind)
+        taken -= diff.now.drops
         return not diff.now.afresh and (going_home or taken - len(diff.arrivals) > _GATHERED or taken > 4 * _GATHERED)

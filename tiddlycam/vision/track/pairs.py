@@ -16,47 +16,59 @@ _SETTLED_LOG_ODDS = 5.0  # beyond this, another look is not worth its time
 
 
 @dataclass(frozen=True)
-class PairBelief:
-    """Sums over looks. Order is the log-odds that the first wink lies on the second."""
+class LogOdds:
+    """The evidence on one question."""
 
+    total: float = 0.0
     looks: float = 0.0
-    gap_mm: float = 0.0
-    sigma_mm: float = 0.0
-    overlap: float = 0.0
-    order: float = 0.0
-    order_looks: float = 0.0  # a look that sees the rims apart says nothing about their order
+    earlier: float = 0.0  # from before the pile last changed, which may have hidden what could be seen
+
+    def after(self, log_odds: float, weight: float = 1.0) -> LogOdds:
+        return LogOdds(self.total + weight * log_odds, self.looks + weight, self.earlier)
+
+    def banked(self) -> LogOdds:
+        return LogOdds(earlier=self.value)
+
+    @property
+    def value(self) -> float:
+        now = _pooled(self.total, self.looks)
+        return now + self.earlier if now * self.earlier < 0 else max(now, self.earlier, key=abs)
+
+
+@dataclass(frozen=True)
+class PairBelief:
+    looks: int = 0
+    gaps_mm: float = 0.0  # summed over the looks
+    sigmas_mm: float = 0.0
+    overlap: LogOdds = LogOdds()
+    order: LogOdds = LogOdds()  # that the first wink lies on the second
 
     def after(self, look: Overlap, *, first_is_upper: bool) -> PairBelief:
         order = log_odds(look.order_chance) * (1 if first_is_upper else -1)
-        weight = min(look.chance / _MAY_OVERLAP, 1.0)
         return PairBelief(
             self.looks + 1,
-            self.gap_mm + look.gap_mm,
-            self.sigma_mm + look.sigma_mm,
-            self.overlap + log_odds(look.chance),
-            self.order + weight * order,
-            self.order_looks + weight,
+            self.gaps_mm + look.gap_mm,
+            self.sigmas_mm + look.sigma_mm,
+            self.overlap.after(log_odds(look.chance)),
+            self.order.after(order, weight=min(look.chance / _MAY_OVERLAP, 1.0)),
         )
 
-    def agrees_with(self, look: Overlap) -> bool:
-        """Whether the pair may be lying as it did, though it has been hit or handled."""
-        sigma = math.hypot(self.sigma_mm / self.looks, look.sigma_mm)
-        return abs(self.gap_mm / self.looks - look.gap_mm) < _SAME_GAP_SIGMAS * sigma
-
-    def as_one_look(self) -> PairBelief:
-        sums = self.gap_mm, self.sigma_mm, self.overlap, self.order, self.order_looks
-        return PairBelief(1.0, *(each / self.looks for each in sums))
+    def disturbed(self, look: Overlap) -> PairBelief:
+        """The pile has been hit or handled. That can part two rims, but cannot turn over winks that have not moved."""
+        sigma = math.hypot(self.sigmas_mm / self.looks, look.sigma_mm)
+        same_gap = abs(self.gaps_mm / self.looks - look.gap_mm) < _SAME_GAP_SIGMAS * sigma
+        return PairBelief(overlap=self.overlap.banked() if same_gap else LogOdds(), order=self.order.banked())
 
     @property
     def is_doubtful(self) -> bool:
-        overlap, order = _pooled(self.overlap, self.looks), _pooled(self.order, self.order_looks)
+        overlap, order = self.overlap.value, self.order.value
         return overlap > -_SETTLED_LOG_ODDS and min(overlap, abs(order)) < _SETTLED_LOG_ODDS
 
     def as_overlap(self, first: int, second: int) -> Overlap:
-        upper, lower = (first, second) if self.order >= 0 else (second, first)
-        sigma = self.sigma_mm / self.looks / math.sqrt(_pooled(self.looks, self.looks))
-        chance, order = probability(_pooled(self.overlap, self.looks)), abs(_pooled(self.order, self.order_looks))
-        return Overlap(upper, lower, self.gap_mm / self.looks, sigma, chance, probability(order))
+        upper, lower = (first, second) if self.order.value >= 0 else (second, first)
+        sigma = self.sigmas_mm / self.looks / math.sqrt(_pooled(self.looks, self.looks))
+        chance, order = probability(self.overlap.value), probability(abs(self.order.value))
+        return Overlap(upper, lower, self.gaps_mm / self.looks, sigma, chance, order)
 
 
 def _pooled(total: float, looks: float) -> float:

@@ -87,7 +87,7 @@ class WinkTracker:
             if (look or pair in self._pairs) and not association.looked_at.isdisjoint((first, second)):
                 belief, look = self._pairs.get(pair), look or _PLAINLY_APART
                 if belief and disturbed:
-                    belief = belief.as_one_look() if belief.agrees_with(look) else None
+                    belief = belief.disturbed(look)
                 self._pairs[pair] = (belief or PairBelief()).after(look, first_is_upper=look.upper == first)
         self.reading = self.among(lambda _: True)
 

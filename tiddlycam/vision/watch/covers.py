@@ -127,7 +127,8 @@ class CoverFinder:
         tint = cv2.max(np.abs(first), np.abs(second))
         lit = ((light > 0) & (tint < _SUN_TINT) & (self._moved_at < t - _SUN_STILL)).view(np.uint8) & cover
         sunlit = np.zeros_like(cover)
-        if cv2.countNonZero(lit) > _SUN_SHARE * cv2.countNonZero(cover):
+        # A hand over a dark floor is brighter too, so only the mat can tell.
+        if self._mm2(lit, self._mat) > _SUN_SHARE * self._mm2(cover, self._mat):
             for shape in _shapes(lit, _DETACHED_MM2 / self._area):
                 swept = self._mm2(shape, self._swept) > _SWEPT_SHARE * self._mm2(shape, shape)
                 clear = self._reference.shows_through(shape, winks)
