@@ -27,7 +27,7 @@ _LANDED_FROM_NOWHERE, _APPEARED_FROM_NOWHERE = 1.0, 5.0
 # Of saying that it was handled.
 _MISREAD, _JOGGED_BY_A_PLAYER, _JOGGED = 0.7, 2.4, 0.3
 _IN_FLIGHT = 3.0  # a hand does not throw winks
-_SENT_HOME, _PUT_BACK_ELSEWHERE, _PUT_DOWN_ELSEWHERE = 0.3, 2.0, 1.0
+_SENT_HOME, _PUT_BACK_ELSEWHERE, _PUT_DOWN_ELSEWHERE = 0.3, 2.0, 3.0
 _DROPPED_IN_THE_POT, _TAKEN_AWAY = 8.0, 6.0
 _ADJUSTED, _CARRIED, _MOVED_FOR_NO_REASON = 3.0, 5.0, 7.5
 
@@ -74,7 +74,8 @@ def fates(shift: Shift, hypothesis: Hypothesis, diff: ObservationDiff) -> list[O
             return [(0.0, Fate.HOME)]
     elif mat.behind_baseline(end) > BASELINE_SLACK_MM or mat.inside_edge(end) < 0:
         return [(0.0, Fate.OFF)]
-    if mat.inside_edge(end) < EDGE_MM and not shift.landed and shift.distance > 2 * TIP_MM:
+    at_the_edge = mat.inside_edge(end) < EDGE_MM and hypothesis.game.rules is Rules.TOURNAMENT
+    if at_the_edge and not shift.landed and shift.distance > 2 * TIP_MM:
         # It may have gone off and been put back before the table ever settled.
         if diff.touch_at(end):
             return [(0.0, Fate.OFF), (_STAYED_ON_THOUGH_TOUCHED, Fate.FIELD)]
@@ -124,7 +125,7 @@ def _handled(shift: Shift, hypothesis: Hypothesis, diff: ObservationDiff) -> flo
     if shift.wink not in position.field and diff.in_corner(end):
         return _SENT_HOME + flight
     if start is None:
-        expected = mat.inside_edge(end) < 2 * EDGE_MM or math.dist(end, diff.now.pot) < EDGE_MM
+        expected = mat.inside_edge(end) < 2 * EDGE_MM or shift.wink in hypothesis.board.lost
         expected |= hypothesis.game.rules is Rules.FAMILY  # it goes back to where it was played from
         return flight / 2 + (0.0 if expected or diff.in_corner(end) else _PUT_DOWN_ELSEWHERE)
     if shift.wink in position.field and (mat.behind_baseline(start) > BASELINE_SLACK_MM or mat.inside_edge(start) < 0):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from tiddlycam.referee.amend import Pair, amended
 from tiddlycam.referee.bell import rung
-from tiddlycam.referee.board import Shift
+from tiddlycam.referee.board import JOG_MM, Shift
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.events import Event, events, fates, handling, players
 from tiddlycam.referee.hypothesis import Hypothesis
@@ -113,12 +113,25 @@ class _Telling:
             for left, partial in beam.items():
                 for index in sorted(left):
                     early = any((at := times[index]) and (times[other] or at) < at for other in left)
+                    later = {shift.wink for other in left - {index} for shift in found[other].shifts}
                     for each in partial:
-                        told = self.tell(each.paying(_OUT_OF_ORDER * early), found[index], alone=len(found) == 1)
+                        told = self._before(later, each).tell(
+                            each.paying(_OUT_OF_ORDER * early), found[index], alone=len(found) == 1
+                        )
                         grown.setdefault(left - {index}, []).extend(told)
             ranked = sorted(((left, _best(iter(all_))) for left, all_ in grown.items()), key=lambda it: it[1][0].cost)
             beam = dict(ranked[:_ORDERS_KEPT])
         return beam[frozenset()]
+
+    def _before(self, later: set[Wink], hypothesis: Hypothesis) -> _Telling:
+        """With only the squops that there can be while the `later` winks have yet to move."""
+        if not later:
+            return self
+        moved = {shift.wink for shift in self.outcome.shifts if shift.distance > JOG_MM} - later
+        kept = {
+            pair for pair in hypothesis.game.position.squops if not later.isdisjoint(pair) and moved.isdisjoint(pair)
+        }
+        return replace(self, squops=frozenset(kept | {pair for pair in self.squops if later.isdisjoint(pair)}))
 
     def tell(self, hypothesis: Hypothesis, event: Event, *, alone: bool) -> list[Hypothesis]:
         return [*self.handled(hypothesis, event), *self.shots(hypothesis, event, alone=alone)]

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from tiddlycam.model.observation import LIKELY_DROP, Evidence, Observation, PotDrop, Touch, TrackUpdate
 from tiddlycam.model.odds import log_odds
 from tiddlycam.model.reading import Disc, Reading
-from tiddlycam.model.wink_set import WinkSet
+from tiddlycam.model.wink_set import Size, WinkSet
 from tiddlycam.referee.board import TIP_MM
+from tiddlycam.rules import Colour
 
 _PATIENCE = 5.0  # seconds to wait for a hand to uncover the other end of a shot
 _BRIEF_PATIENCE = 1.5  # and to uncover winks that it may only have jogged
@@ -135,7 +136,7 @@ class ShotSegmenter:
         if update.unseen_since is not None and update.unsettled and waited < _CATCHING_UP:
             return False
         covered = [disc for disc in update.reading.discs if disc.track in update.covered]
-        extra = Counter(disc.colour for disc in self._arrivals) - Counter(disc.colour for disc in self._departures)
+        extra = {colour for colour, _ in _kinds(self._arrivals) - _kinds(self._departures)}
         missing = self._missing(winks)
         if any(disc.colour in extra for disc in covered) or (missing < 0 and covered):
             return False
@@ -183,6 +184,10 @@ class ShotSegmenter:
         )
         self._pending = _Pending(update.reading, update.t, drops=later, pot_seen=pending.pot_seen)
         return Segment(observation, tuple(pending.evidence))
+
+
+def _kinds(discs: Sequence[Disc]) -> Counter[tuple[Colour, Size]]:
+    return Counter((disc.colour, disc.size) for disc in discs)
 
 
 def _indices(discs: Sequence[Disc], tracks: frozenset[int]) -> tuple[int, ...]:

@@ -13,6 +13,8 @@ from tiddlycam.vision.light import ScanLines, colours, gain_between, middle, sha
 from tiddlycam.vision.watch.covers import SHADOW_TINT, CoverFinder
 from tiddlycam.vision.watch.reference import CROSS, OUTLINE, ReferenceView
 
+OCCUPIED, FRESH, BY_THE_POT = 1, 2, 4  # flags for a cell: a wink or the pot, a recent change, and where the pot may be
+
 _HUE, _DEPTH, _SOLID = 0.11, 1.0, 0.09  # more than light could do, to hue and to brightness; and any plain difference
 _DEPTH_SLOPE, _UNTINTED_DEPTH = 4.0, 0.1
 _FAINTEST_CHANGE, _MOTION = 0.045, 0.09
@@ -51,7 +53,7 @@ class ActivityDetector:
         self._last: Activity | None = None
 
     def look(self, t: float, view: Image, occupied: Image | None = None, lines: ScanLines | None = None) -> Activity:
-        """The lowest bit of `occupied` marks the winks and the pot."""
+        """`occupied` holds each cell's flags."""
         self._occupied = self._occupied if occupied is None else occupied
         if self._last and t - self._refreshed < _REFRESH and cv2.norm(view, self._view, cv2.NORM_INF) < _SAME_LEVELS:
             return replace(self._last, moving=np.zeros_like(self.mat))
@@ -79,6 +81,7 @@ class ActivityDetector:
         step: Image = reduce(cv2.max, map(cv2.absdiff, reference.now, previous))
         moving = (step - shimmer > _MOTION + _MOTION_SIGMAS * noise).view(np.uint8) & covers.watched
         unease = _quantile(foreign.flat[clear], _UNEASY_SHARE)
+        covers.by_the_pot = self._occupied & BY_THE_POT
         covers.find(t, foreign, depth, cv2.max(hue, depth) / _SOLID, moving, unease)
         # Against its surroundings, so that a soft shadow is no change.
         self._light = _broad(difference)
@@ -117,7 +120,7 @@ class ActivityDetector:
         reference.planes += self._light * (clear * _LIGHT_RATE)
         reference.follow_tone(covers.cover)
         reference.find_edges()
-        furniture = covers.furniture(t, self._occupied & 1)
+        furniture = covers.furniture(t, self._occupied & OCCUPIED)
         if furniture.any():
             self._detail[:] = 0
             np.copyto(reference.planes, reference.now, where=cv2.dilate(furniture, CROSS, iterations=2) > 0)

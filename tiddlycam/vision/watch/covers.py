@@ -41,10 +41,11 @@ class CoverFinder:
         pale = cv2.blur(view.max(axis=2), _DARK_CELLS) > _DARK_LEVELS
         self._plain = np.where(self._outside, np.where(pale, _PLAIN_ON_PALE, _PLAIN_ON_DARK), 1).astype(np.float32)
         self._faint = np.where(pale, _FAINT_ON_PALE, _FAINT_ON_DARK).astype(np.float32)
-        ring = np.flatnonzero(self._outside & self.watched)
+        ring = np.flatnonzero(cv2.bitwise_and(self._outside, self.watched))
         self._ring = ring[:: len(ring) // _RING_SAMPLES + 1]
         self._moved_at = np.zeros(self._mat.shape, np.float32)
         self._swept = np.zeros_like(self._mat)  # covered cells that something travelled over to get where it is
+        self.by_the_pot = np.zeros_like(self._mat)
         self.covers: list[Image] = []
         self.cover = np.zeros_like(self._mat)
 
@@ -104,6 +105,8 @@ class CoverFinder:
         entering = still < _FINGERS_REST and (shape & self._reference.beyond).any()
         if mm2 < (_FINGER_MM2 if overhangs and still < _LINING_UP else _REACHING_MM2 if entering else _DETACHED_MM2):
             return False
+        if self.by_the_pot[shape.view(bool)].all():
+            return False  # a wide cup has been nudged
         on_mat = self._mm2(shape, self._mat)
         # A white squidger on a wink looks like bare mat, but a `bold` hand beyond the edge gives it away.
         return bool(on_mat >= _DETACHED_MM2 or (bold and on_mat)) or self._reference.is_hidden_by(shape)

@@ -44,6 +44,9 @@ class Grid:
         (x, y), reach = self.cell(mm).tolist(), radius_mm / CELL_MM
         return self._block(x - reach, y - reach, x + reach, y + reach)
 
+    def widened(self, cells: Cells, margin_mm: float) -> Cells:
+        return self.holding(self.corners(cells, margin_mm))
+
     def corners(self, cells: Cells, margin_mm: float = 0.0) -> Points:
         """Of a block, in millimetres."""
         rows, columns = cells

@@ -32,8 +32,8 @@ class Crop:
     raw: Image
     to_raw: Points  # a homography from the key frame
 
-    def pixels(self, box: Box, shift: Point = (0.0, 0.0)) -> Image:
-        """`box` of the key frame, taken from `shift` pixels further on."""
+    def pixels(self, box: Box, shift: Point = (0.0, 0.0), *, smooth: bool = False) -> Image:
+        """`box` of the key frame, taken from `shift` pixels further on. A `smooth` one is far quicker to make."""
         size = box.right - box.left, box.bottom - box.top
         warp = self.to_raw @ _translation(box.left + shift[0], box.top + shift[1])
         ends = corners_of(Box(0, 0, *size))
@@ -42,7 +42,7 @@ class Crop:
         part = self.raw[max(top, 0) : top + size[1], max(left, 0) : left + size[0]]
         if np.abs(moves - (left, top)).max() < _WHOLE_PX and part.shape[1::-1] == size:
             return part
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        flags = (cv2.INTER_LINEAR if smooth else cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP
         return cv2.warpPerspective(self.raw, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -42,7 +42,8 @@ class ReferenceView:
         self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
 
     def colourfulness(self) -> Image:
-        return cv2.max(*(np.abs(plane - middle(plane.flat[self.samples])) for plane in self.planes[1:]))
+        first, second = (np.abs(plane - middle(plane.flat[self.samples])) for plane in self.planes[1:])
+        return cv2.max(first, second)
 
     def follow_tone(self, cover: Image) -> None:
         """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
@@ -70,7 +71,7 @@ class ReferenceView:
     def is_hidden_by(self, shape: Image) -> bool:
         """Whether something has come on to the mat here, rather than left it."""
         within = np.flatnonzero(shape & self.mat)
-        around = np.flatnonzero(cv2.dilate(shape, CROSS, iterations=_AROUND_CELLS) & (1 - (shape | self.beyond)))
+        around = np.flatnonzero(cv2.dilate(shape, CROSS, iterations=_AROUND_CELLS) > (shape | self.beyond))
         if not len(within) or not len(around):
             return False
         now, then = (planes.reshape(3, -1) for planes in (self.now, self.planes))

@@ -11,7 +11,7 @@ from tiddlycam.model.layout import Layout, Pot
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Touch
 from tiddlycam.vision.boxes import around, grown, holding, merged, union
-from tiddlycam.vision.watch.activity import Activity, ActivityDetector
+from tiddlycam.vision.watch.activity import BY_THE_POT, FRESH, OCCUPIED, Activity, ActivityDetector
 from tiddlycam.vision.watch.grid import CELL_MM, Cells, Grid
 from tiddlycam.vision.watch.hands import HandTracker
 from tiddlycam.vision.watch.rectifier import Crop, Rectifier
@@ -25,7 +25,7 @@ POT_MARGIN_MM = 6.0
 _SURROUND_MM = 14.0  # of bare mat round a change, to compare it with
 _CONTEXT_MM = 50.0  # a crop holds the whole of any wink that touches one that a change touches
 _RIM_MM = 2.0  # of a wink, which is too little to make a cell its own
-_FRESH = 1.5  # seconds for which a change may be a wink that the fitter has not yet told us of
+_FRESH_FOR = 1.5  # seconds for which a change may be a wink that the fitter has not yet told us of
 _CATCHING_UP = 10.0  # seconds, at most, to check every wink after a blind spell
 
 
@@ -97,7 +97,7 @@ class CropSampler:
 
     def notice(self, t: float, cells: Image) -> Activity:
         activity = self._detector.look(t, cells, self._occupied, self.rectifier.scan_lines)
-        self._settling.follow(t, activity, self._occupied, self.rectifier.out_of_view)
+        self._settling.follow(t, activity, self._occupied & (OCCUPIED | FRESH), self.rectifier.out_of_view)
         self.hands.follow(t, activity.covers)
         self.busy = bool(activity.covers) and bool((activity.cover & self._grid.mat).any())
         self.alert = bool(activity.moving.any()) or self._settling.is_settling
@@ -110,13 +110,17 @@ class CropSampler:
         whole_mat = in_focus and self._whole_mat and not self.busy
         steady = settling.is_steady(self._pot_cells)
         stirred = self._pot_stirred or not steady or not settling.is_quiet(self._pot_cells)
-        pot = in_focus and steady and (stirred or any(self._occupied[each.cells].any() for each in settled))
+        pot = (
+            in_focus
+            and steady
+            and (stirred or any((self._occupied[each.cells] & (OCCUPIED | FRESH)).any() for each in settled))
+        )
         history = settling.history() if settled or repeats or whole_mat or pot else None
         for each in settled:
             settling.clear(each)
             self._detector.remember(each.cells)
-        if settled or (self._fresh and t - self._fresh[0][0] > _FRESH):
-            self._fresh = [each for each in self._fresh if t - each[0] <= _FRESH] + [(t, e.cells) for e in settled]
+        if settled or (self._fresh and t - self._fresh[0][0] > _FRESH_FOR):
+            self._fresh = [each for each in self._fresh if t - each[0] <= _FRESH_FOR] + [(t, e.cells) for e in settled]
             self._occupied = self._marked()
         self._look_again = [circle for circle in self._look_again if circle not in repeats]
         self._whole_mat &= not whole_mat
@@ -134,7 +138,7 @@ class CropSampler:
             tuple(self.hands.touches),
             unseen and unseen[0],
             history,
-            self._detector.reference.clutter(self._marked(fresh=False)) if settled or repeats or whole_mat else None,
+            self._detector.reference.clutter(self._occupied & OCCUPIED) if settled or repeats or whole_mat else None,
             [(zone, self._in_context(frame, zone)) for zone in zones],
             [(circle, self._in_context(frame, around(lens, *circle))) for circle in repeats],
             self.rectifier.crop(frame, pot_box(self.layout, self._pot, NUDGE_MM + POT_MARGIN_MM)) if pot else None,
@@ -156,14 +160,15 @@ class CropSampler:
         ends = np.array([pot.mm, lens.to_mm(lens.to_px(pot.mm, pot.height_mm))])
         return self._grid.holding(np.concatenate([ends - pot.top_mm / 2, ends + pot.top_mm / 2]))
 
-    def _marked(self, *, fresh: bool = True) -> Image:
+    def _marked(self) -> Image:
         if self._known is None:
             self._known = np.zeros_like(self._grid.mat)
             for cells in (self._pot_cells, *(self._grid.around(mm, radius - _RIM_MM) for mm, radius in self._winks)):
-                self._known[cells] = 1
+                self._known[cells] = OCCUPIED
+            self._known[self._grid.widened(self._pot_cells, NUDGE_MM)] |= BY_THE_POT
         occupied = self._known.copy()
-        for _, cells in self._fresh if fresh else ():
-            occupied[cells] |= 2
+        for _, cells in self._fresh:
+            occupied[cells] |= FRESH
         return occupied
 
 

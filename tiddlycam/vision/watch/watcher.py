@@ -184,6 +184,6 @@ def _measured(measurer: TableMeasurer, sample: Sample | None, report: Report) ->
     if sample is None:
         return report
     update, requests = measurer.measure(sample)
-    since = measurer.disbelieving_since
+    since = measurer.disbelief.since(sample.t)
     spell = None if since is None else BlindSpell(Fault.WINKS_MISSING, since)
     return replace(report, table=measurer.table, update=update, spell=spell, requests=requests)
