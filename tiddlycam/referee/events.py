@@ -42,6 +42,12 @@ class Event:
     def is_slight(self) -> bool:
         return all(shift.distance < (3 * JOG_MM if shift.guessed else JOG_MM) for shift in self.shifts)
 
+    def pots_apart(self) -> list[Event]:
+        """A pot earns another shot, which may be played at once from beside the first."""
+        pots = [Event((shift,)) for shift in self.shifts if shift.fate is Fate.POT]
+        rest = Event(tuple(shift for shift in self.shifts if shift.fate is not Fate.POT))
+        return [self] if not pots else [*pots, rest] if rest.shifts else pots
+
     def at(self, diff: ObservationDiff) -> float | None:
         """When a hand last rested on it."""
         return max((touch.until for shift in self.shifts if (touch := diff.touch_at(shift.origin))), default=None)

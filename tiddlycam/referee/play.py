@@ -39,6 +39,8 @@ def explanations(
     hypotheses = telling.in_any_order(base, main)
     if diff.was_blind and len(apart := [e for e in events(outcome.shifts, apart=True) if not e.is_slight]) > len(main):
         hypotheses += telling.in_any_order(base, apart)
+    if len(quick := [part for event in main for part in event.pots_apart()]) > len(main):
+        hypotheses += telling.in_any_order(base, quick)
     if len(main) > 1:
         whole = Event(tuple(shift for event in main for shift in event.shifts))
         hypotheses += telling.shots(base.paying(_NO_CAUSE * (len(main) - 1)), whole, alone=True)

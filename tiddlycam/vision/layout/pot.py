@@ -52,6 +52,8 @@ _OUTER_MERIT, _OUTER_CONTRAST = 0.6, 0.4  # of the best circle's, for one round 
 _WHOLE_RIM, _MOST_OF_RIM = 0.8, 0.6  # shares seen
 _PLACING_SHARE = 0.01  # of the mat's length: added to a rim's radius, as the unit of being off centre
 _OFF_CENTRE_COST = 0.5  # for each such unit, squared
+_WALL_AND_FELT_RADII, _WIDER = (1.13, 2.6), (1.15, 1.28, 1.42, 1.58)  # times a circle's radius
+_DYED, _WALL_SHARE, _BLACK_LEVELS = 0.22, 0.8, 16.0  # in log hue; of the way round; added to each channel
 _SEEN_POWER = 0.5  # of the share seen, against the radius, in choosing the outer circle
 
 # Fitting a rim to samples along rays.
@@ -129,7 +131,24 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
         )
     ]
     best = max([best, *around], key=lambda rim: rim.radius * rim.share**_SEEN_POWER)
-    return replace(pot_like(best.mm, 2 * best.radius), height_mm=best.height_mm)
+    if _has_wall_round_it(image, lens, best):
+        wider = (_fit_rim(image, (0, 0), lens, _as_pot(best, times)) for times in _WIDER)
+        outer = [rim for rim in wider if rim.share >= _LEAST_EXPECTED_RIM and not _has_wall_round_it(image, lens, rim)]
+        best = max(outer, key=lambda rim: rim.share, default=best)
+    return _as_pot(best)
+
+
+def _as_pot(rim: Rim, times: float = 1.0) -> Pot:
+    return replace(pot_like(rim.mm, 2 * rim.radius * times), height_mm=rim.height_mm)
+
+
+def _has_wall_round_it(image: Image, lens: Lens, rim: Rim) -> bool:
+    """A true rim has felt outside it, which a shadow darkens but does not dye."""
+    turn = np.linspace(0, math.tau, _RAYS, endpoint=False)
+    rings = np.multiply.outer(_WALL_AND_FELT_RADII, np.column_stack([np.cos(turn), np.sin(turn)])) * rim.radius
+    near, far = np.log(sample(image, lens.to_px(rim.mm + rings, rim.height_mm)) + _BLACK_LEVELS)
+    tint = near - np.median(far, axis=0)
+    return bool((np.ptp(tint, axis=1) > _DYED).mean() > _WALL_SHARE)
 
 
 def _circles(image: Image, lens: Lens, length_mm: float) -> list[Pot]:

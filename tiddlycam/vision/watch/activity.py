@@ -26,6 +26,8 @@ _WAVERING, _FLICKER_FADING = 2.0, 0.98  # hue for each unit of flicker and of co
 _SAME_LEVELS = 8  # a view no further than this from the last is not worth comparing
 _REFRESH = 0.5  # seconds between updates of the remembered table
 _DETAIL_RATE, _LIGHT_RATE = 0.25, 0.04  # at each. Light is slow, or the shadow of a player would soon be the table
+# Faint changes on bare mat are noise, and a patch that keeps giving them is trusted less. A search finds a faint wink.
+_FAINT, _RESTLESS_STEP, _RESTLESS_FADING, _RESTLESS_CELLS = 0.11, 0.015, 0.995, 5
 _MEDIAN_CELLS = 5
 
 
@@ -46,6 +48,7 @@ class ActivityDetector:
         self._covers = CoverFinder(self.reference, view)
         self._light, self._detail = np.zeros((2, 3, *mat.shape), np.float32)  # of the last difference
         self._occupied = np.zeros_like(mat)
+        self._restless = np.zeros(mat.shape, np.float32)  # the least change that is believed, where some were false
         self._flicker = 0.0  # its depth, lately
         self._gain: Image = np.ones(3, np.float32)
         self._refreshed = -np.inf
@@ -62,6 +65,10 @@ class ActivityDetector:
 
     def remember(self, where: tuple[slice, slice]) -> None:
         """This part has been measured, so what it shows now is the table."""
+        peak = float(np.abs(self._detail[:, *where]).max())
+        if peak < _FAINT and not (self._occupied[where] & OCCUPIED).any():
+            around = tuple(slice(max(each.start - _RESTLESS_CELLS, 0), each.stop + _RESTLESS_CELLS) for each in where)
+            self._restless[around] = np.minimum(np.maximum(self._restless[around], peak) + _RESTLESS_STEP, _FAINT)
         self.reference.planes[:, *where] += self._detail[:, *where] * (self._covers.cover[where] == 0)
         self._detail[:, *where] = 0
         if self._last:
@@ -90,7 +97,7 @@ class ActivityDetector:
         # Compression leaves blotches on a dark cloth.
         least = max(_FAINTEST_CHANGE, _CHANGE_SIGMAS * noise, _BLOTCHES * _quantile(detail.flat[clear], _BLOTCHY_SHARE))
         near: Image = cv2.dilate(covers.cover, CROSS, iterations=3)
-        changed = (detail > least).view(np.uint8) & self.mat & (1 - near)
+        changed = (detail > np.maximum(self._restless, least)).view(np.uint8) & self.mat & (1 - near)
         if t - self._refreshed >= _REFRESH:
             changed |= self._refresh(t, changed | near | moving) & self.mat
         return Activity(covers.cover, moving, changed, tuple(covers.covers))
@@ -118,6 +125,7 @@ class ActivityDetector:
         reference.planes += self._detail * (settled * np.float32(_DETAIL_RATE))
         clear = cv2.blur((1 - cv2.dilate(covers.cover, covers.arm)).astype(np.float32), covers.arm.shape)
         reference.planes += self._light * (clear * _LIGHT_RATE)
+        self._restless *= (self._occupied & OCCUPIED == 0) * np.float32(_RESTLESS_FADING)
         reference.follow_tone(covers.cover)
         reference.find_edges()
         furniture = covers.furniture(t, self._occupied & OCCUPIED)

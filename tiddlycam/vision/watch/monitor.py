@@ -18,6 +18,7 @@ from tiddlycam.vision.watch.sampler import CropSampler, Sample
 
 _UNCHANGED_LEVELS = 5  # a small view no further than this from the last one registered has not moved
 _FAR_MM, _FAR_FOR = 8.0, 2.0  # a camera that stays this far from its key frame, for so many seconds, gets a new one
+_SWAYING_MM, _SWAYING_FOR = 48.0, 60.0  # one that keeps doing so is only swaying, and is given up to this much room
 _REKEY_EVERY = 5.0  # seconds, at the most often
 _WORN, _SHARPER = 0.4, 1.06  # so does one whose key frame has lost this share of its edges, or was out of focus
 
@@ -26,6 +27,7 @@ class FrameMonitor:
     def __init__(self, t: float, layout: Layout, small: Image) -> None:
         """`small` is the key frame's small view."""
         self.grid, self.size = Grid(layout.mat), layout.lens.size
+        self._far_mm = _FAR_MM
         self._take_key(t, layout, small)
         self.sampler = CropSampler(layout, self.grid, self._rectifier, small)
         self.health = HealthMonitor(t, self._cells, self.grid.mat)
@@ -50,6 +52,9 @@ class FrameMonitor:
         due = far or self._registrar.wear > _WORN or self._alignment.sharpness > _SHARPER
         if not due or frame.t - self._keyed_at < _REKEY_EVERY or self.sampler.busy or not self.health.in_focus:
             return None
+        if far:
+            swaying = frame.t - self._keyed_at < _SWAYING_FOR
+            self._far_mm = min(2 * self._far_mm, _SWAYING_MM) if swaying else _FAR_MM
         layout, warp = self._rectifier.moved_layout(), self._rectifier.to_frame
         self._take_key(frame.t, layout, frame.small())
         self.sampler.layout, self.sampler.rectifier = layout, self._rectifier
@@ -70,5 +75,5 @@ class FrameMonitor:
         if not self._alignment.holds or cv2.norm(small, self._registered, cv2.NORM_INF) > _UNCHANGED_LEVELS:
             self._alignment, self._registered = self._registrar.align(t, small), small.copy()
             self._rectifier.follow(self._registrar.homography)
-            self._far_since = min(self._far_since, t) if self._rectifier.displacement_mm > _FAR_MM else math.inf
+            self._far_since = min(self._far_since, t) if self._rectifier.displacement_mm > self._far_mm else math.inf
         self._cells = self._rectifier.cells(small)
