@@ -59,6 +59,14 @@ def test_several_pots_with_the_hand_never_leaving():
     assert_called_right(Sitting(director).finish())
 
 
+def test_a_pot_and_the_next_shot_from_beside_it_are_two_though_seen_together():
+    director = opened(SPREAD | {"B4": (175, 60), "G4": (-300, 200), "R4": (-300, -200), "Y4": (300, -200)})
+    director.play("B3", "pot", stay=True)
+    director.play("B4", (-142, 60))
+    director.play("G4", (-250, 100))
+    assert_called_right(Sitting(director).finish())
+
+
 def test_a_silent_pass_is_inferred_without_a_question():
     director = opened()
     director.pass_turn()
@@ -132,12 +140,13 @@ def test_a_shot_cut_from_the_footage_is_worked_out_and_mentioned():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [5, 8, 9, 10])
-def test_whole_games_from_noisy_observations(seed):
-    sitting = Sitting(play(seed), USUAL, seed).finish()
-    marks = mark_game(sitting.script.truth(), sitting.report)
-    assert marks.result
-    assert marks.right >= 0.95 * marks.shots
+def test_whole_games_from_noisy_observations():
+    """One misread rim can spoil a run of shots in any game, so the shots are counted over all of them."""
+    sittings = [Sitting(play(seed), USUAL, seed).finish() for seed in range(1, 13)]
+    games = [mark_game(sitting.script.truth(), sitting.report) for sitting in sittings]
+    assert all(game.result for game in games)
+    assert sum(game.right for game in games) >= 0.95 * sum(game.shots for game in games)
+    assert sum(game.questions for game in games) <= 1.5 * len(games)
 
 
 def test_a_wink_lifted_to_be_cleaned_is_no_shot():

@@ -46,6 +46,7 @@ _PILE_MM, _MISREAD_MM, _RESURFACED_MM = 24.0, 10.0, 8.0
 _NEAR_THE_POT_MM, _GROMP_MM = 300.0, 150.0
 _STILL_MM, _HALF_HIDDEN_STILL_MM, _HIDDEN_STILL_MM, _AFRESH_STILL_MM = 0.8, 2.0, 1.5, 4.0
 _POT_MISLEADS, _COLOUR_MISLEADS = 0.03, 0.15  # chances: a look into the pot is wrong, and its colour is
+_CAMOUFLAGED_IN_THE_POT = 0.15  # the least chance that is believed for a wink on its own colour
 _MOST_OUTCOMES, _WITHIN = 6, 7.0
 
 
@@ -111,7 +112,8 @@ class _Matching:
         diff, spot = self.diff, self.board.spots.get(wink)
         if wink.colour is not disc.colour and wink not in self.gone:
             return _NEVER
-        cost = _WRONG_COLOUR * (wink.colour is not disc.colour) + _WAS_A_STRAY * (disc.track in self.board.strays)
+        cost = _WRONG_COLOUR * disc.chance * (wink.colour is not disc.colour)
+        cost += _WAS_A_STRAY * (disc.track in self.board.strays)
         cost += _WRONG_SIZE * (diff.size(wink) != disc.size) * _weight(disc) + cost_of(disc.chance) / 2
         if spot is None:
             put_back = diff.table.layout.mat.inside_edge(disc.mm) < EDGE_MM and disc.track not in diff.landed
@@ -216,7 +218,8 @@ class _Matching:
             return cost_of(1 - (1 - _POT_MISLEADS) * seen.pot_stirred)
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
-        shown = seen.pot_stirred * max(alike, _COLOUR_MISLEADS)
+        # With no change, the plainest colour is the one that would hardly have shown.
+        shown = max(seen.pot_stirred, _CAMOUFLAGED_IN_THE_POT * bool(plainest)) * max(alike, _COLOUR_MISLEADS)
         another = _ANOTHER_UNSEEN_POT if self.diff.was_blind else _ANOTHER_POT
         unseen, unexplained = max(len(potted) - max(seen.drops, 1), 0), max(seen.drops - len(potted), 0)
         return cost_of(max(shown, _POT_MISLEADS)) + another * unseen + _STIRRED_AGAIN * unexplained

@@ -27,7 +27,7 @@ class Doubt:
 
 
 def doubts(hypotheses: list[Hypothesis], *, pause: bool) -> Iterator[Doubt]:
-    """`hypotheses` is in order of cost, and in a `pause` nobody is over the mat."""
+    """`hypotheses` is in order of cost, and in a `pause` nobody is playing."""
     best = hypotheses[0]
     if best.calls and _is_foul(last := best.calls[-1]) and isinstance(last.move, Shot):
         answers = (Answer("Accept it", write_move(last.move)), Answer("Put it back", None))

@@ -21,7 +21,7 @@ from tiddlycam.referee.hypothesis import END, Call, Hypothesis, Key, Stage
 from tiddlycam.referee.opening import first_hypotheses, is_set_out
 from tiddlycam.referee.squops import other_ways
 from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses, refined
-from tiddlycam.rules import Game, Rules, Wink
+from tiddlycam.rules import Game, Rules, Shot, Wink
 
 _MOST_HYPOTHESES, _MOST_RETOLD, _MOST_CONCLUDED = 24, 8, 6
 _QUIET_SHARE = 0.6  # of the usual time between shots: footage that ends sooner was cut off
@@ -50,8 +50,10 @@ class Referee:
 
     @property
     def in_pause(self) -> bool:
-        """Whether nobody was over the mat when it was last seen."""
-        return self._diff is None or not self._diff.now.busy
+        """Whether the turn has just passed to another player, or nobody was over the mat when it was last seen."""
+        last = self.best.calls[-1] if self.best and self.best.calls else None
+        turn_over = last is not None and isinstance(last.move, Shot) and last.after.turn is not last.move.colour
+        return turn_over or self._diff is None or not self._diff.now.busy
 
     def chance(self, key: Key) -> float:
         """The share of belief held by the hypotheses that agree with the best about one call."""

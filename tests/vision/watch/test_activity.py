@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tiddlycam.vision.watch.activity import ActivityDetector
+from tiddlycam.vision.watch.activity import BY_THE_POT, OCCUPIED, ActivityDetector
 
 MM_PER_CELL = 6.0
 ARM = np.s_[60:, 90:104]
@@ -69,3 +69,23 @@ def test_a_squidger_the_colour_of_the_mat_on_a_wink_by_the_edge_is_a_cover():
     view = table()
     view[110:, 90:104] = (235, 215, 215)
     assert watching(before).look(0, view).cover[106:109, 95:98].all()
+
+
+def test_a_hand_at_rest_over_a_dark_floor_is_no_sunbeam():
+    before = table()
+    before[110:] = 20
+    before[105:108, 95:98] = (160, 60, 20)
+    view = before.copy()
+    view[110:, 80:115], view[103:110, 94:100] = (130, 135, 150), (20, 190, 200)
+    activity = watching(before)
+    assert all(activity.look(t, view).cover[105:108, 95:98].all() for t in np.arange(0, 1.9, 0.1))
+
+
+def test_a_wide_cup_that_is_nudged_is_a_change_and_no_cover():
+    before, after, flags = table(), table(), np.zeros((120, 200), np.uint8)
+    before[54:66, 94:106] = after[57:69, 98:110] = (150, 60, 20)
+    flags[46:74, 86:114] = BY_THE_POT
+    flags[54:66, 94:106] |= OCCUPIED
+    scene = watching(before).look(0, after, flags)
+    assert scene.changed.any()
+    assert not scene.cover.any()

@@ -24,6 +24,7 @@ from tiddlycam.vision.piles.votes import Candidate
 
 _NOTHING = Reading()
 _SLIVER = 0.4  # a known wink that shows less of its face keeps the place that it had
+_DISCOLOURED = 0.36  # the least chance for a disc of a wink's size: glare can wash out any colour
 _SIGMA_FLOOR_MM = 0.08  # what calibration adds to any position
 _TWIN_MM = 4.0  # two patches that both hold a wink agree at least this well
 _COVERED_WEIGHT = 0.5  # added to the share of a disc that shows, when ranking those of which there are too many
@@ -87,7 +88,7 @@ def _on_the_table(
             height,
             math.hypot(one.sigma * scale.unit, _SIGMA_FLOOR_MM),
             one.visible,
-            0.0 if foreign else one.chance * float(chances.max()),
+            0.0 if foreign else one.chance * max(float(chances.max()), _DISCOLOURED * (one.visible > _SLIVER)),
             diameter_mm=2 * one.radius * scale.unit,
         )
         if one.known is not None and one.visible < _SLIVER:

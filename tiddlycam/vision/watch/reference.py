@@ -23,7 +23,8 @@ _TONE_RATE, _FASTEST_TONE = 0.8, 0.12  # at each refresh: the share of its chang
 _CLUTTER_MM, _CLUTTER_DEPTH, _CLUTTER_HUE = 60, 0.8, 0.3
 _HIDING_SHARE = 0.7  # of how unlike the mat a place was, for it to be no less hidden now
 _AROUND_CELLS = 4
-_SAME_EDGE, _MOST_MARKS = 0.4, 0.7  # how far a gradient may be off, as a share of its square; and of the marks
+_SAME_WAY, _FADED = 0.7, 0.22  # the least cosine between two gradients, and share of the contrast that glare leaves
+_MOST_MARKS = 0.7  # a share
 _FEWEST_MARKS = 4  # cells
 
 
@@ -91,7 +92,8 @@ class ReferenceView:
         beneath = strength > OUTLINE**2
         if beneath.sum() < _FEWEST_MARKS:
             return None
-        return bool((np.square(now - then).sum(axis=0) < _SAME_EDGE * strength)[beneath].mean() > _MOST_MARKS)
+        least = np.maximum(_FADED * strength, _SAME_WAY * np.sqrt(strength * np.square(now).sum(axis=0)))
+        return bool(((now * then).sum(axis=0) > least)[beneath].mean() > _MOST_MARKS)
 
 
 def closed(mask: Image, cells: int) -> Image:
