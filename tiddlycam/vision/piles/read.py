@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tiddlycam.model.frame import Image
+from tiddlycam.model.frame import Box, Image
 from tiddlycam.model.lens import Points
 from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.table import Table
@@ -36,15 +36,22 @@ def read_table(image: Image, table: Table) -> Reading:
 
 
 def read_region(
-    crop: Image, origin: tuple[int, int], table: Table, known: Reading = _NOTHING, ignore: Mask | None = None
+    crop: Image,
+    origin: tuple[int, int],
+    table: Table,
+    known: Reading = _NOTHING,
+    ignore: Mask | None = None,
+    changes: Sequence[Box] = (),
 ) -> Reading:
     """The winks in a crop whose first pixel is at `origin`, doubtful ones included. `ignore` marks a hand.
 
     `known` is what lay there before. It helps a covered wink to be found, but gaps and order are this look's own.
+    `changes` are looked at closely even if little shows there.
     """
     view, scale = TableView(crop, origin, table.layout), WinkScale.of(table.winks)
     hidden = view.hidden(ignore)
-    patches = view.patches(hidden, view.blobs(hidden, scale.unit, _expected(view, known)), scale)
+    middles = np.reshape(changes, (-1, 2, 2)).mean(axis=1) - origin
+    patches = view.patches(hidden, view.blobs(hidden, scale.unit, np.vstack([_expected(view, known), middles])), scale)
     return within_set(read_patches(view, patches, table.winks, scale, known), table.winks)
 
 

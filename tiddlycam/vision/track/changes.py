@@ -16,7 +16,7 @@ from tiddlycam.vision.track.pot import PotMonitor
 from tiddlycam.vision.watch.rectifier import Crop
 from tiddlycam.vision.watch.sampler import Sample
 
-_SQUIDGER_MM = 24.0, 75.0  # with its shadow
+_WINK_MM, _SQUIDGER_MM = (15.0, 36.0), (24.0, 75.0)  # the least and most, with a shadow and a margin
 _MOST_THINGS, _MOST_SEARCHED = 8, 4
 _SLIDE_MM = 1.5  # the most that local registration may correct
 _MARGIN_MM, _POT_MARGIN_MM, _A_WINK_MM = 2.0, 0.5, 18.0
@@ -47,7 +47,8 @@ class ChangeFinder:
         return patches
 
     def absorbed_as_light(self, patch: ChangedPatch, winks: list[Box]) -> bool:
-        if any(meet(patch.core, box) for box in (self._pot.box, *winks)):
+        """In glare a wink may differ from the mat in brightness alone, so anything of its size is read."""
+        if self._is_sized(patch.core, _WINK_MM) or any(meet(patch.core, box) for box in (self._pot.box, *winks)):
             return False
         pixels = patch.crop.pixels(patch.core, patch.shift)
         if light := self._background.is_only_relit(patch.core, pixels):
@@ -61,10 +62,12 @@ class ChangeFinder:
 
     def note_no_wink(self, core: Box, winks: list[Box]) -> None:
         """Nothing came or went here. If it may be a squidger, it is read whole from now on."""
-        sides = np.subtract(core[2:], core[:2]) / self._places.px_per_mm
-        sized = _SQUIDGER_MM[0] < min(sides) and max(sides) < _SQUIDGER_MM[1]
-        if sized and not any(meet(core, known) for known in (*self._things, *winks)):
+        if self._is_sized(core, _SQUIDGER_MM) and not any(meet(core, known) for known in (*self._things, *winks)):
             self._things = [*self._things[1 - _MOST_THINGS :], core]
+
+    def _is_sized(self, box: Box, limits_mm: tuple[float, float]) -> bool:
+        sides = np.subtract(box[2:], box[:2]) / self._places.px_per_mm
+        return bool(limits_mm[0] < sides.min() and sides.max() < limits_mm[1])
 
     def _searched(self, crop: Crop, sample: Sample) -> list[Box]:
         """The likeliest places for a wink that is too faint to show in the small view."""

@@ -185,7 +185,8 @@ class TableMeasurer:
             patch.crop.pixels(box, patch.shift),
             self._tracker.among(lambda d: meet(self._places.box(d), box)),
         )
-        found = read_region(pixels, (box.left, box.top), self.table, known, self._places.unsteady(history, box))
+        hand = self._places.unsteady(history, box)
+        found = read_region(pixels, (box.left, box.top), self.table, known, hand, patch.changes)
         found = replace(found, discs=tuple(replace(disc, track=0) for disc in found.discs))
         self.table = keep_learning(self.table, pixels, (box.left, box.top), found)
         association = associate(

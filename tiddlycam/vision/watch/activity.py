@@ -83,7 +83,8 @@ class ActivityDetector:
             # Where a camera's brightness swings and its colour does not, strong colours seem to change hue.
             wavering = reference.colourfulness() * np.float32(_WAVERING * self._flicker)
             hue, shimmer = np.maximum(hue - wavering, 0), shimmer + wavering
-        noise = _NOISE_MEDIANS * middle(size[2].flat[clear])  # of hue, because shadows would swell that of brightness
+        # Of hue, because shadows would swell that of brightness.
+        noise = reference.noisiness * np.float32(_NOISE_MEDIANS * middle(size[2].flat[clear]))
         foreign = _foreign(light, depth, hue, reference.edges, noise)
         step: Image = reduce(cv2.max, map(cv2.absdiff, reference.now, previous))
         moving = (step - shimmer > _MOTION + _MOTION_SIGMAS * noise).view(np.uint8) & covers.watched
@@ -95,7 +96,8 @@ class ActivityDetector:
         self._detail = difference - self._light
         detail = reduce(cv2.max, np.abs(self._detail)) - shimmer
         # Compression leaves blotches on a dark cloth.
-        least = max(_FAINTEST_CHANGE, _CHANGE_SIGMAS * noise, _BLOTCHES * _quantile(detail.flat[clear], _BLOTCHY_SHARE))
+        blotches = _BLOTCHES * _quantile(detail.flat[clear], _BLOTCHY_SHARE)
+        least = np.maximum(_CHANGE_SIGMAS * noise, max(_FAINTEST_CHANGE, blotches))
         near: Image = cv2.dilate(covers.cover, CROSS, iterations=3)
         changed = (detail > np.maximum(self._restless, least)).view(np.uint8) & self.mat & (1 - near)
         if t - self._refreshed >= _REFRESH:
@@ -135,11 +137,11 @@ class ActivityDetector:
         return furniture
 
 
-def _foreign(light: Image, depth: Image, hue: Image, edges: Image, noise: float) -> Image:
+def _foreign(light: Image, depth: Image, hue: Image, edges: Image, noise: Image) -> Image:
     """Above 1 is more than light could do. A shadow takes on the colour of the light that is left."""
     outline = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, CROSS)
-    tinted = cv2.scaleAdd(np.minimum(light + _UNTINTED_DEPTH, 0), SHADOW_TINT, hue) - np.float32(_TINT_SIGMAS * noise)
-    outlined = cv2.scaleAdd(edges, -0.5, outline) - np.float32(_OUTLINE_SIGMAS * noise)
+    tinted = cv2.scaleAdd(np.minimum(light + _UNTINTED_DEPTH, 0), SHADOW_TINT, hue) - _TINT_SIGMAS * noise
+    outlined = cv2.scaleAdd(edges, -0.5, outline) - _OUTLINE_SIGMAS * noise
     return cv2.max(cv2.max(tinted / _HUE, outlined / OUTLINE), np.maximum(_DEPTH_SLOPE * (depth - _DEPTH) + 1, 0))
 
 

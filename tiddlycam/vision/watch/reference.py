@@ -40,6 +40,9 @@ class ReferenceView:
     def find_edges(self) -> None:
         """An edge shimmers as the camera moves, however well the frames are registered."""
         edges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, CROSS) for plane in self.planes]
+        # A sensor's noise is a larger share of a dark channel.
+        darkest = self.planes[0] - cv2.max(*np.abs(self.planes[1:])) / 2
+        self.noisiness = cv2.exp(np.maximum(middle(darkest.flat[self.samples]) - darkest, 0))
         self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
 
     def colourfulness(self) -> Image:
