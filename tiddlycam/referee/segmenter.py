@@ -138,7 +138,9 @@ class ShotSegmenter:
         covered = [disc for disc in update.reading.discs if disc.track in update.covered]
         extra = {colour for colour, _ in _kinds(self._arrivals) - _kinds(self._departures)}
         missing = self._missing(winks)
-        if any(disc.colour in extra for disc in covered) or (missing < 0 and covered):
+        # A wink that comes from nowhere may have been buried in a pile that the hand still hides.
+        unburied = Counter(d.colour for d in self._arrivals) - Counter(d.colour for d in self._departures)
+        if any(disc.colour in extra for disc in covered) or ((missing < 0 or unburied) and covered):
             return False
         if missing > 0 and (update.busy or update.unsettled or update.searching):
             return bool(pending.drops) and waited > _BRIEF_PATIENCE
