@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -46,14 +49,17 @@ def _pot(seed: int) -> dict[str, Any]:
 
 def _cached(name: str, make: Callable[[int], dict[str, Any]], seeds: range, cache: Path) -> Arrays:
     cache.mkdir(parents=True, exist_ok=True)
-    shards = []
-    for first in seeds[::_SHARD]:
-        last = min(first + _SHARD, seeds.stop)
-        path = cache / f"{name}-{first}-{last}.npz"
-        if not path.exists():
-            made = [make(seed) for seed in range(first, last)]
-            arrays: dict[str, Any] = {key: np.array([one[key] for one in made]) for key in made[0]}
-            np.savez(draft := path.with_suffix(".part.npz"), **arrays)
-            draft.rename(path)
-        shards.append(dict(np.load(path)))
-    return {key: np.concatenate([shard[key] for shard in shards]) for key in shards[0]}
+    shards = [range(first, min(first + _SHARD, seeds.stop)) for first in seeds[::_SHARD]]
+    paths = [cache / f"{name}-{shard.start}-{shard.stop}.npz" for shard in shards]
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
+        list(workers.map(_render, repeat(make), shards, paths))
+    loaded = [dict(np.load(path)) for path in paths]
+    return {key: np.concatenate([shard[key] for shard in loaded]) for key in loaded[0]}
+
+
+def _render(make: Callable[[int], dict[str, Any]], seeds: range, path: Path) -> None:
+    if not path.exists():
+        made = [make(seed) for seed in seeds]
+        arrays: dict[str, Any] = {key: np.array([one[key] for one in made]) for key in made[0]}
+        np.savez(draft := path.with_suffix(".part.npz"), **arrays)
+        draft.rename(path)
