@@ -23,7 +23,7 @@ from tiddlycam.vision.piles import network
 
 PARTS = "piles", "judges", "pot"
 _PILES, _PILE_STEPS = 36_000, 9000
-_JUDGED, _JUDGED_PX = 4000, 80
+_JUDGED, _JUDGED_PX = 6000, 80
 _POTS, _POT_STEPS = 2500, 2500
 _SEEDS = 1_000_000  # of examples, to one of the command's; the judges take theirs from the second half
 

@@ -28,7 +28,7 @@ from tiddlycam.vision.piles.votes import Candidate, candidates
 Loss = Callable[..., Tensor]  # of what was said, and the answers
 Rows = tuple[NDArray[np.float64 | np.intp | np.bool_], ...]  # the features, and then the answers
 
-HIDDEN = (32, 32)
+_SHAPES = ((), 0.0), ((16,), 1.0), ((32, 32), 1.0), ((32, 32), 0.3)  # hidden layers, and weight decay
 _SAME_DISC_MM, _SAME_RADIUS_MM = 2.8, 1.4
 _STEPS, _BATCH = 1500, 512
 _HELD_BACK = 0.15
@@ -62,18 +62,17 @@ def labelled(example: PileExample) -> LabelledPatch:
     return LabelledPatch(example, patch)
 
 
-def fit_judges(patches: list[LabelledPatch], seed: int, hidden: tuple[int, ...] = HIDDEN) -> Judges:
-    """Each is also fitted with no hidden layer, to show what the layers are worth."""
+def fit_judges(patches: list[LabelledPatch], seed: int) -> Judges:
+    """Each is fitted in several shapes, the first of them linear, and the best on examples held back is kept."""
     rng, weights = Random(seed), dict[str, Points]()
     judges = Judges(weights)
 
     def fit(name: str, rows: list[Rows], outputs: int, loss: Loss) -> None:
         arrays = [np.concatenate(column) for column in zip(*rows, strict=True)]
-        _, linear = _fitted(arrays, (), outputs, loss, seed)
-        layers, deep = _fitted(arrays, hidden, outputs, loss, seed)
-        print(
-            f"{name}: {len(arrays[0])} examples; loss on unseen ones {deep:.4f}, and {linear:.4f} if linear", flush=True
-        )
+        tried = [_fitted(arrays, hidden, decay, outputs, loss, seed) for hidden, decay in _SHAPES]
+        layers, _ = min(tried, key=lambda each: each[1])
+        losses = ", ".join(f"{unseen:.4f}" for _, unseen in tried)
+        print(f"{name}: {len(arrays[0])} examples; losses on unseen ones {losses}", flush=True)
         weights.update({f"{name} {index}": layer for index, layer in enumerate(layers)})
 
     fit("name", [_name_rows(rng) for _ in range(_LAMPS)], 5, _name_loss)
@@ -179,7 +178,7 @@ def _gap_loss(said: Tensor, measured: Tensor, true: Tensor) -> Tensor:
 
 
 def _fitted(
-    arrays: list[Points], hidden: tuple[int, ...], outputs: int, loss: Loss, seed: int
+    arrays: list[Points], hidden: tuple[int, ...], decay: float, outputs: int, loss: Loss, seed: int
 ) -> tuple[list[Points], float]:
     """`arrays` are the features and then the answers. Gives the layers, and the loss on examples held back."""
     torch.manual_seed(seed)
@@ -188,7 +187,7 @@ def _fitted(
     inputs, taught = (inputs - mean) / spread, round(len(inputs) * (1 - _HELD_BACK))
     layers = [nn.Linear(*sides) for sides in itertools.pairwise((len(mean), *hidden, outputs))]
     net = nn.Sequential(*[part for layer in layers for part in (nn.ReLU(), layer)][1:])
-    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.3 if hidden else 0, fused=True)
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=decay, fused=True)
     for step in range(_STEPS):
         rows = torch.randint(taught, (_BATCH,))
         optimiser.param_groups[0]["lr"] = 0.008 * (1 - step / _STEPS)

@@ -23,6 +23,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tiddlycam.model.lens import Points
 from tiddlycam.vision.piles.network import CELL_PX, PX_PER_MM, Floats
@@ -32,6 +33,7 @@ from tiddlycam.vision.piles.votes import Candidate
 _STEPS, _UNSIZED_STEPS = 2, 4  # the votes start within a third of a millimetre, but know little of a slant
 _LEAST_STEP, _LONGEST_STEP = 0.1, 0.6  # millimetres, or the logarithm of a blur
 _INSIDE_MM, _OUTSIDE_MM = 3.5, 3.0  # the band along the outlines that is fitted
+_JOIN_MM = 6.0  # round where two discs meet
 _OUTLIER = 6.0  # squared standard deviations at which a pixel starts to count for less
 _CORRELATION = 6.0  # neighbouring pixels err together: this many square millimetres make one measurement
 _SHADOW_MM = 3.6  # how fast the far shadow fades; the near one fades three times as fast
@@ -123,8 +125,7 @@ def pixel_samples(patch: RectifiedPatch) -> PixelSamples:
 
 def fitted(samples: PixelSamples, pile: list[Candidate], blur_mm: float) -> tuple[list[Candidate], float]:
     """The discs of one pile, top first, moved to fit; and the blur that fits them."""
-    start = np.array([(one.centre.real, one.centre.imag, one.due, one.oval.real, one.oval.imag) for one in pile]).T
-    swell = np.array([one.swell for one in pile])
+    start, swell = _geometry(pile)
     depth = (start[2] + swell)[:, None] - np.hypot(*(samples.places[:, None] - start[:2, :, None]))
     samples = samples.within((depth > -_OUTSIDE_MM).any(0) & (abs(depth) < _INSIDE_MM).any(0))
     hold = np.append(np.array([_sigmas(one) for one in pile]).T, (_BLUR_SIGMA,) * 2) ** -2.0
@@ -146,6 +147,33 @@ def fitted(samples: PixelSamples, pile: list[Candidate], blur_mm: float) -> tupl
     return moved, float(np.exp(now[-2]))
 
 
+def cost_of_turning_over(
+    samples: PixelSamples, pile: list[Candidate], blur_mm: float, upper: int, lower: int
+) -> tuple[float, float]:
+    """How much worse luma and chroma fit if `lower` is drawn above `upper`. Both index the pile, top first."""
+    near = [abs(_places(samples) - pile[k].centre) - pile[k].due for k in (upper, lower)]
+    samples = samples.within(np.maximum(*near) < _JOIN_MM)
+    if len(samples.chroma_weight) == 0:
+        return 0.0, 0.0
+    here = [k for k, one in enumerate(pile) if (abs(_places(samples) - one.centre) < one.due + _INSIDE_MM).any()]
+    blurs, misfits = blur_mm * np.array((1, _CHROMA_BLUR)), []
+    for top, bottom in ((upper, lower), (lower, upper)):
+        order = sorted({*here, top, bottom}, key=lambda k: (min(top, bottom) if k == top else k, k != top))
+        misfits.append(Drawing(samples, *_geometry([pile[k] for k in order]), blurs).misfits())
+    luma, chroma = np.subtract(misfits[1], misfits[0]).tolist()
+    return luma, chroma
+
+
+def _places(samples: PixelSamples) -> NDArray[np.complex64]:
+    return np.asarray(samples.places[0] + 1j * samples.places[1], np.complex64)
+
+
+def _geometry(pile: list[Candidate]) -> tuple[Points, Points]:
+    """Of shape (5, n), and each disc's swell."""
+    rows = [(one.centre.real, one.centre.imag, one.due, one.oval.real, one.oval.imag) for one in pile]
+    return np.array(rows).T, np.array([one.swell for one in pile])
+
+
 def _sigmas(one: Candidate) -> tuple[float, ...]:
     if one.size is not None:
         return one.sigma, one.sigma, _RADIUS_SIGMA_MM, _OVAL_SIGMA_MM, _OVAL_SIGMA_MM
@@ -163,7 +191,8 @@ class LinearFit:
             self._inverse = np.linalg.inv(self._weighted @ basis.T + np.diag(hold))
             self.values = (self._inverse @ (self._weighted @ data.T + hold[:, None] * prior)).astype(np.float32)
             self._miss, self._used = data - self.values.T @ basis, self.weight
-            self.weight = weight / PX_PER_MM**2 / (1 + (self._miss**2).sum(0) * weight / _OUTLIER)
+            self.surprise = (self._miss**2).sum(0) * weight / _OUTLIER
+            self.weight = weight / PX_PER_MM**2 / (1 + self.surprise)
 
     def normal_equations(self, moves: Floats) -> tuple[Points, Points]:
         """For derivatives (channels, p, m), given that the values follow: curvature (p, p) and downward slope (p,)."""
@@ -203,6 +232,10 @@ class Drawing:
             curve[rows[:, None], rows] += own_curve
             slope[rows] += own_slope
         return curve / _CORRELATION, slope / _CORRELATION
+
+    def misfits(self) -> list[float]:
+        """Cauchy's loss, for luma and for chroma."""
+        return [float(np.log1p(fit.surprise).sum()) for fit, _ in (self._luma(), self._chroma())]
 
     def _luma(self) -> tuple[LinearFit, Floats]:
         """The fit, and how the drawing changes (1, n, m) as each outline moves outwards."""

@@ -20,6 +20,7 @@ LIKELY = 0.3  # a candidate with a smaller chance is dropped
 NEAR_MM = 2.0  # rims any farther apart are no pair
 _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
+_PLAIN_ORDER = 5.0  # log-odds
 _MOST_FITTED = 26  # the votes alone place the discs of a larger pile
 _SUREST = 0.9995  # no simulator can vouch for more
 
@@ -50,6 +51,7 @@ class PairEvidence:
     lower: int
     logit: float  # that it is this way up
     case: Points  # the order features, from the upper one's side
+    redrawn: tuple[float, float] = (0.0, 0.0)  # how much worse luma and chroma fit the other way up
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,8 @@ class PatchFit:
             if features.apparent_gap(self.fitted[pair.upper], self.fitted[pair.lower]) < -_PLAIN_OVERLAP_MM:
                 logits[pair.upper, pair.lower], logits[pair.lower, pair.upper] = pair.logit, -pair.logit
         rows = np.array([features.stacking_features(self.fitted, logits, p.upper, p.lower) for p in self.pairs])
-        return np.column_stack([[pair.logit for pair in self.pairs], rows])
+        redrawn = np.arcsinh([pair.redrawn for pair in self.pairs])
+        return np.column_stack([[pair.logit for pair in self.pairs], rows, redrawn])
 
     def discs(self, judges: Judges) -> list[Candidate]:
         """Each with its own radius."""
@@ -148,7 +151,15 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> 
         fits, blur = layers.fitted(samples, [discs[index] for index in members], patch.blur_mm)
         for index, one in zip(members, fits, strict=True):
             fitted[index], blurs[index] = one, blur
+        for n, pair in enumerate(pairs):
+            if pair.upper in members and _is_worth_redrawing(pair, fitted):
+                layer = members.index(pair.upper), members.index(pair.lower)
+                pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, *layer))
     return PatchFit(patch, discs, fitted, blurs, pairs)
+
+
+def _is_worth_redrawing(pair: PairEvidence, discs: list[Candidate]) -> bool:
+    return pair.logit < _PLAIN_ORDER and features.apparent_gap(discs[pair.upper], discs[pair.lower]) < _PLAIN_OVERLAP_MM
 
 
 def _ordered_pairs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> list[PairEvidence]:
