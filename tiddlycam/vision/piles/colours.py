@@ -24,6 +24,7 @@ USUAL: dict[Colour, Shade] = {
 _SHADE_LIMITS = 0.03, 8.0  # shares of the mat's; the sensor's black and white allow no more
 _ONE_PLASTIC = 0.32  # between logarithms of shades, with brightness counting for less
 _BRIGHTNESS = 0.45
+_OTHER_NAME = 0.4  # added to the unlikeness of two shades that, taken alone, would surely be named differently
 _UNLIKE_NAMESAKES = 6.0  # log-odds against two plastics sharing a name, for each unit that they are further apart
 _MOST_PLASTICS = 6  # that are named together; any others are named alone
 _NAMES_TRIED = 2  # the likeliest, for each of those
@@ -65,7 +66,10 @@ def named(discs: Sequence[Candidate]) -> dict[Colour, list[Candidate]]:
     """Sorts discs by plastic, and names all the plastics at once: beside a true blue, a teal is green."""
     plastics: list[list[Candidate]] = []
     for one in sorted(discs, key=lambda one: -one.visible):
-        apart = [unlikeness(one.shade, middle_shade(group)) for group in plastics]
+        apart = [
+            unlikeness(one.shade, middle_shade(group)) + _OTHER_NAME * (1 - one.names @ np.exp(name_odds(group)))
+            for group in plastics
+        ]
         if min(apart, default=1) < 1:
             plastics[int(np.argmin(apart))].append(one)
         else:

@@ -14,13 +14,16 @@ from tiddlycam.model.reading import Overlap
 from tiddlycam.vision.piles import features, layers
 from tiddlycam.vision.piles.judges import LOGISTIC_SIGMA, Judges, logistic
 from tiddlycam.vision.piles.patch import RectifiedPatch
-from tiddlycam.vision.piles.votes import Candidate, candidates, from_cells
+from tiddlycam.vision.piles.votes import Candidate, at_size, candidates, from_cells
 
 LIKELY = 0.3  # a candidate with a smaller chance is dropped
 NEAR_MM = 2.0  # rims any farther apart are no pair
 _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
 _PLAIN_ORDER = 5.0  # log-odds
+# A half-hidden disc whose votes fall between the sizes is fitted at both.
+_HALF_HIDDEN, _BETWEEN_SIZES_MM, _MOST_RESIZED = 0.6, 0.6, 2
+_RESIZING = 2.0  # the misfit that is worth a millimetre of the votes' radius
 _MOST_FITTED = 26  # the votes alone place the discs of a larger pile
 _SUREST = 0.9995  # no simulator can vouch for more
 
@@ -139,6 +142,7 @@ def neighbours(discs: list[Candidate]) -> list[tuple[int, int]]:
 
 
 def fit_discs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> PatchFit:
+    discs = list(discs)
     pairs, fitted, blurs = _ordered_pairs(patch, discs, judges), list(discs), [patch.blur_mm] * len(discs)
     pile_of = list(range(len(discs)))
     for pair in pairs:
@@ -149,6 +153,9 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> 
         samples = layers.pixel_samples(patch)
     for members in piles:
         fits, blur = layers.fitted(samples, [discs[index] for index in members], patch.blur_mm)
+        for index in [index for index in members if _is_size_in_doubt(patch, discs[index])][:_MOST_RESIZED]:
+            voted, layer = [discs[each] for each in members], members.index(index)
+            discs[index], fits = _at_the_better_size(patch, samples, voted, fits, blur, layer)
         for index, one in zip(members, fits, strict=True):
             fitted[index], blurs[index] = one, blur
         for n, pair in enumerate(pairs):
@@ -156,6 +163,29 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> 
                 layer = members.index(pair.upper), members.index(pair.lower)
                 pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, *layer))
     return PatchFit(patch, discs, fitted, blurs, pairs)
+
+
+def _is_size_in_doubt(patch: RectifiedPatch, one: Candidate) -> bool:
+    sized = len(patch.radii) == 2 and one.size is not None and one.known is None
+    return sized and one.visible < _HALF_HIDDEN and abs(one.radius - one.due) > _BETWEEN_SIZES_MM
+
+
+def _at_the_better_size(
+    patch: RectifiedPatch,
+    samples: layers.PixelSamples,
+    voted: list[Candidate],
+    fits: list[Candidate],
+    blur: float,
+    layer: int,
+) -> tuple[Candidate, list[Candidate]]:
+    """One disc of a pile as voted, and the whole pile as fitted."""
+    one = voted[layer]
+    other = at_size(patch, one, 1 - (one.size or 0))
+    refits, _ = layers.fitted(samples, [other if each is one else each for each in voted], patch.blur_mm)
+    circle = (fits[layer].centre + refits[layer].centre) / 2, patch.radii[-1] + _NEIGHBOUR_MM
+    gain = layers.misfit(samples, fits, blur, *circle) - layers.misfit(samples, refits, blur, *circle)
+    against_the_votes = abs(one.radius - other.due) - abs(one.radius - one.due)
+    return (other, refits) if gain > _RESIZING * against_the_votes else (one, fits)
 
 
 def _is_worth_redrawing(pair: PairEvidence, discs: list[Candidate]) -> bool:

@@ -128,12 +128,16 @@ def from_cells(patch: RectifiedPatch, cells: Indexes, votes: Points, weight: Poi
 
 
 def _sized(patch: RectifiedPatch, one: Candidate) -> Candidate:
-    """At the nearest of the set's sizes, with the part that shows kept in place."""
+    """At the nearest of the set's sizes."""
     if not patch.radii or one.radius > _OVERSIZE * patch.radii[-1]:
         return one
-    size = int(abs(np.subtract(patch.radii, one.radius)).argmin())
-    away = (one.centre - patch.cells.ravel()[one.cells].mean()) / one.radius
-    return replace(one, size=size, due=patch.radii[size], centre=one.centre + away * (patch.radii[size] - one.radius))
+    return at_size(patch, one, int(abs(np.subtract(patch.radii, one.radius)).argmin()))
+
+
+def at_size(patch: RectifiedPatch, one: Candidate, size: int) -> Candidate:
+    """With the part that shows kept in place."""
+    away = (one.centre - patch.cells.ravel()[one.cells].mean()) / one.due
+    return replace(one, size=size, due=patch.radii[size], centre=one.centre + away * (patch.radii[size] - one.due))
 
 
 def _at(planes: network.Floats, cells: Indexes) -> Points:
