@@ -92,3 +92,16 @@ def test_corners_given_by_hand_follow_a_knock_and_the_fitter_s_pace_changes_noth
     games = watched(film, corners)
     assert summary(games) == summary(script.truth()["games"])
     assert watched(film, corners, keeping_up=True)[0]["shots"] == games[0]["shots"]
+
+
+def test_a_nudged_pot_is_followed_and_is_no_shot():
+    director = begun()
+    director.nudge_pot()
+    director.play("G4", "pot")
+    script, session = director.finish(), Session(Library().create())
+    for frame in frames(script, ROOMY, fps=6):
+        session.watch(frame)
+    session.finish()
+    assert summary(match_report(session.scorer.record)["games"]) == summary(script.truth()["games"])
+    seen = session.watcher.table.layout
+    assert seen.lens.to_px(seen.pot.mm) == pytest.approx(ROOMY.camera.project((*director.table.pot, 0)), abs=2)

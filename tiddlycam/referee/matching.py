@@ -46,7 +46,7 @@ _PILE_MM, _MISREAD_MM, _RESURFACED_MM = 24.0, 10.0, 8.0
 _NEAR_THE_POT_MM, _GROMP_MM = 300.0, 150.0
 _STILL_MM, _HALF_HIDDEN_STILL_MM, _HIDDEN_STILL_MM, _AFRESH_STILL_MM = 0.8, 2.0, 1.5, 4.0
 _POT_MISLEADS, _COLOUR_MISLEADS = 0.03, 0.15  # chances: a look into the pot is wrong, and its colour is
-_CAMOUFLAGED_IN_THE_POT = 0.15  # the least chance that is believed for a wink on its own colour
+_CAMOUFLAGED_IN_THE_POT = 0.6  # tempers a small chance, since a wink on its own colour may not show at all
 _MOST_OUTCOMES, _WITHIN = 6, 7.0
 
 
@@ -219,7 +219,9 @@ class _Matching:
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
         # With no change, the plainest colour is the one that would hardly have shown.
-        shown = max(seen.pot_stirred, _CAMOUFLAGED_IN_THE_POT * bool(plainest)) * max(alike, _COLOUR_MISLEADS)
+        shown = max(seen.pot_stirred, _CAMOUFLAGED_IN_THE_POT * math.sqrt(seen.pot_stirred)) * max(
+            alike, _COLOUR_MISLEADS
+        )
         another = _ANOTHER_UNSEEN_POT if self.diff.was_blind else _ANOTHER_POT
         unseen, unexplained = max(len(potted) - max(seen.drops, 1), 0), max(seen.drops - len(potted), 0)
         return cost_of(max(shown, _POT_MISLEADS)) + another * unseen + _STIRRED_AGAIN * unexplained

@@ -23,6 +23,7 @@ _CANNOT_TELL = 0.5  # the chance of a drop
 _KEPT_MM = 0.5  # round the pot, in the remembered picture
 _RIM_MM = -2.5, 1.5  # from the outer edge of its mouth
 _SLIDE_MM, _NUDGED_SHARE = 1.5, 0.25  # a pot that has moved further, changing this much of its rim, is found again
+_SAME_POT = 0.8  # the least correlation
 _LATELY = 0.45  # seconds
 
 
@@ -50,7 +51,7 @@ class PotMonitor:
         if (strength > 1).any() and any(shift := background.slide(box, pixels, ignore, _SLIDE_MM)):
             pixels = crop.pixels(box, shift)
             strength = background.strength(box, pixels, ignore)[part(self.box, box)]
-        before, moved_to = background.as_lit(box, pixels), self._nudged(crop, strength)
+        before, moved_to = background.as_lit(box, pixels), self._nudged(crop, strength, background)
         if moved_to:
             drop, monitor = PotDrop(_CANNOT_TELL), PotMonitor(replace(self._layout, pot=moved_to))
         else:
@@ -61,10 +62,18 @@ class PotMonitor:
         evidence = Evidence(box, before, pixels.copy()) if drop.chance >= _CANNOT_TELL else None
         return PotReading(since, drop, evidence, moved_to)
 
-    def _nudged(self, crop: Crop, strength: Image) -> Pot | None:
+    def _nudged(self, crop: Crop, strength: Image, background: Background) -> Pot | None:
         if (strength[self._rim] > 1).mean() <= _NUDGED_SHARE:
             return None
-        found = find_pot(crop.pixels(crop.box), crop.box[:2], self._layout)
+        pixels, pot, lens = crop.pixels(crop.box), self._layout.pot, self._layout.lens
+        # Its own picture finds it best, unless it has been turned or has changed its contents too.
+        _, likeness, _, corner = cv2.minMaxLoc(
+            cv2.matchTemplate(pixels, background.recall(self.box), cv2.TM_CCOEFF_NORMED)
+        )
+        x, y = lens.to_mm(
+            lens.to_px(pot.mm, pot.height_mm) + corner + crop.box[:2] - self.box[:2], pot.height_mm
+        ).tolist()
+        found = replace(pot, mm=(x, y)) if likeness > _SAME_POT else find_pot(pixels, crop.box[:2], self._layout)
         return found if found and math.dist(found.mm, self._layout.pot.mm) > _SLIDE_MM else None
 
     def outline(self, box: Box, margin_mm: float = 0.0, *, with_wall: bool = True) -> Image:
