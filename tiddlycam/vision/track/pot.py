@@ -67,12 +67,10 @@ class PotMonitor:
             return None
         pixels, pot, lens = crop.pixels(crop.box), self._layout.pot, self._layout.lens
         # Its own picture finds it best, unless it has been turned or has changed its contents too.
-        _, likeness, _, corner = cv2.minMaxLoc(
-            cv2.matchTemplate(pixels, background.recall(self.box), cv2.TM_CCOEFF_NORMED)
-        )
-        x, y = lens.to_mm(
-            lens.to_px(pot.mm, pot.height_mm) + corner + crop.box[:2] - self.box[:2], pot.height_mm
-        ).tolist()
+        likenesses = cv2.matchTemplate(pixels, background.recall(self.box), cv2.TM_CCOEFF_NORMED)
+        _, likeness, _, corner = cv2.minMaxLoc(likenesses)
+        rim_px = lens.to_px(pot.mm, pot.height_mm) + corner + crop.box[:2] - self.box[:2]
+        x, y = lens.to_mm(rim_px, pot.height_mm).tolist()
         found = replace(pot, mm=(x, y)) if likeness > _SAME_POT else find_pot(pixels, crop.box[:2], self._layout)
         return found if found and math.dist(found.mm, self._layout.pot.mm) > _SLIDE_MM else None
 
