@@ -160,8 +160,8 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], judges: Judges) -> 
             fitted[index], blurs[index] = one, blur
         for n, pair in enumerate(pairs):
             if pair.upper in members and _is_worth_redrawing(pair, fitted):
-                layer = members.index(pair.upper), members.index(pair.lower)
-                pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, *layer))
+                upper, lower = members.index(pair.upper), members.index(pair.lower)
+                pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, upper, lower))
     return PatchFit(patch, discs, fitted, blurs, pairs)
 
 

@@ -47,7 +47,7 @@ class ReferenceView:
 
     def colourfulness(self) -> Image:
         first, second = (np.abs(plane - middle(plane.flat[self.samples])) for plane in self.planes[1:])
-        return cv2.max(first, second)
+        return np.asarray(cv2.max(first, second))
 
     def follow_tone(self, cover: Image) -> None:
         """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
