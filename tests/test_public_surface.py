@@ -110,7 +110,7 @@ def imported():
 def test_the_dependencies_are_those_imported_and_none_is_for_unix_alone():
     modules = set(imported())
     assert not modules & {"fcntl", "grp", "posix", "pwd", "resource", "termios"}
-    needed = modules - sys.stdlib_module_names - {"tiddlycam", "libcamera", "picamera2", "piper"}  # the extras
+    needed = modules - sys.stdlib_module_names - {"tiddlycam", "libcamera", "picamera2", "piper", "torch"}  # the extras
     owners = packages_distributions()
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     assert {owners[module][0].lower().replace("_", "-") for module in needed} == {

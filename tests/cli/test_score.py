@@ -63,7 +63,7 @@ def test_a_file_that_is_no_recording_is_refused(tmp_path, content, cause):
 def test_a_recording_with_no_mat_is_refused(tmp_path):
     writer = VideoWriter(tmp_path)
     for n in range(3):
-        writer.add(n / 2, np.full((360, 640, 3), 90, np.uint8))
+        writer.add(n / 2, np.full((540, 960, 3), 90, np.uint8))
     writer.close()
     assert_refused(score(segments(tmp_path)[0].path), "mat")
 

@@ -19,7 +19,7 @@ SECRETS = ["/api/card", "/api/appliance"]
 
 def filled(path, match):
     values = {"match": match, "move": 3, "form": "json", "day": "2031-03-14", "job": "1", "weight": "bold"}
-    return path.format(**values)
+    return path.format(**values, name="0" * 12)
 
 
 @pytest.mark.parametrize(("method", "path"), [*CHANGES, *(("GET", path) for path in SECRETS)])

@@ -50,7 +50,7 @@ _IN_PLAY_CHANCE = 0.9  # a wink this sure outside the corners shows that play ha
 
 # Learning during play.
 _RATE = 0.06  # how far one more wink moves what has been learnt
-_LEARNING_CHANCE, _LEARNING_VISIBLE_SHARE = 0.99, 0.9  # the least, of a wink that is learnt from
+_LEARNING_CHANCE, _LEARNING_VISIBLE_SHARE = 0.9, 0.9  # the least, of a wink that is learnt from
 _MAT_RING_MM = 4  # beyond a wink's rim, where the mat is sampled
 _FACE_RADIUS_MM = network.SMALL_MM / 3  # clear of the rim
 
@@ -142,13 +142,15 @@ def two_sizes(diameters: Sequence[float]) -> tuple[float, ...]:
 
 
 def _whole_specimens(view: TableView) -> list[Specimen]:
-    hidden, best = view.hidden(), list[Specimen]()
+    hidden, best, too_wide = view.hidden(), list[Specimen](), True
     for unit in _UNITS:
         scale = WinkScale(unit)
         found = _specimens(view, view.patches(hidden, view.blobs(hidden, unit), scale), scale)
         found = [one for one in found if one.disc.chance > _SURE and one.disc.visible > WHOLE]
-        best = found if len(found) > _NEARLY_AS_MANY_SHARE * len(best) else best
-        if len(best) >= _FEWEST and np.quantile([one.disc.radius for one in best], _SMALL_QUANTILE) < _BEST_RADIUS_MM:
+        best = found if len(found) > (_NEARLY_AS_MANY_SHARE if too_wide else 1) * len(best) else best
+        radii = [one.disc.radius for one in best]
+        too_wide = not radii or float(np.quantile(radii, _SMALL_QUANTILE)) >= _BEST_RADIUS_MM
+        if len(best) >= _FEWEST and not too_wide:
             break
     return best
 
