@@ -36,7 +36,7 @@ def main() -> None:
                 scene = activity.look(frame.t, view)
                 covered[number] = bool((scene.cover & board).any())
                 if not scene.covers and not scene.moving.any():
-                    activity.remember(np.s_[:, :])  # as the watcher does, once it has sampled a change
+                    activity.remember(np.s_[0 : SIZE[1], 0 : SIZE[0]])  # as the watcher does with a change
     for name, (truth, spans) in LABELS.items():
         frames = [number for first, last in spans for number in range(first, last + 1)]
         print(f"{name}: {sum(covered[number] == truth for number in frames)}/{len(frames)}")
