@@ -67,6 +67,16 @@ def test_a_pot_and_the_next_shot_from_beside_it_are_two_though_seen_together():
     assert_called_right(Sitting(director).finish())
 
 
+@pytest.mark.parametrize("wink", ["R3", "R5", "B3"], ids=["out of turn", "from its corner", "in turn"])
+def test_a_foul_that_is_put_back_without_a_word_is_no_shot(wink):
+    director = opened()
+    director.play(wink, (40, 170), foul="put back")
+    director.play("B3", (80, 120))
+    sitting = Sitting(director).finish()
+    assert_called_right(sitting)
+    assert any("put back" in note.text for note in sitting.game.notes)
+
+
 def test_a_silent_pass_is_inferred_without_a_question():
     director = opened()
     director.pass_turn()

@@ -19,6 +19,7 @@ from tiddlycam.referee.carry_over import carried_over
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import END, Call, Hypothesis, Key, Stage
 from tiddlycam.referee.opening import first_hypotheses, is_set_out
+from tiddlycam.referee.put_back import IN_PLACE_MM, MOST_CHANGES, Change, undone
 from tiddlycam.referee.squops import other_ways
 from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses, refined
 from tiddlycam.rules import Game, Rules, Shot, Wink
@@ -31,7 +32,6 @@ _SPLIT_WITHIN = 3.0  # seconds
 _UNFINISHED = 4.0  # a recording that goes quiet, or a table that is cleared, with the game still on
 _SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
 _DOUBTFUL = 3.5  # the cost of the least likely reading of a pair that is always kept in mind
-_IN_PLACE_MM = 10.0
 _FALSE_START = 5  # winks sent back to their corners within this many shots were only practice
 
 
@@ -40,9 +40,8 @@ class Referee:
         self.settings = settings
         self.hypotheses: list[Hypothesis] = []  # cheapest first
         self._diff: ObservationDiff | None = None
-        self._earlier: tuple[list[Hypothesis], ObservationDiff] | None = (
-            None  # the last change, and the hypotheses before it
-        )
+        self._earlier: Change | None = None  # the last change, which the next may belong with
+        self._recent: list[Change] = []
 
     @property
     def best(self) -> Hypothesis | None:
@@ -151,10 +150,11 @@ class Referee:
         """Forgets the game, and takes the table as it was last seen."""
         self.hypotheses, self._earlier = first_hypotheses(self._diff, self.settings) if self._diff else [], None
 
-    def _follow(self, diff: ObservationDiff, earlier: tuple[list[Hypothesis], ObservationDiff] | None) -> None:
+    def _follow(self, diff: ObservationDiff, earlier: Change | None) -> None:
         before = self.hypotheses
         hypotheses = list(next_hypotheses(before, diff))
-        self._earlier = before, diff
+        self._earlier, recent = (before, diff), self._recent if earlier else []
+        self._recent = [*recent, (before[:_MOST_RETOLD], diff)][-MOST_CHANGES:]
         least = min(hypothesis.cost for hypothesis in hypotheses)
         # A hand that lingers, or a wink that rolls on, splits one shot between two observations.
         split = _split_cost(earlier[1], diff) if earlier else math.inf
@@ -173,7 +173,7 @@ class Referee:
             hypotheses += next_hypotheses(
                 earlier[0][:_MOST_RETOLD], replace(whole, now=replace(whole.now, touches=(), reached=()))
             )
-        self._keep(hypotheses)
+        self._keep([*hypotheses, *undone(recent, diff)])
 
     def _is_reset(self, hypothesis: Hypothesis, diff: ObservationDiff) -> bool:
         if hypothesis.stage is Stage.SQUIDGE_OFF:
@@ -224,7 +224,7 @@ def _after_ruling(
     board, potted = hypothesis.board, hypothesis.game.position.potted
     spots = {wink: spot for wink, spot in board.spots.items() if wink not in potted}
     strays = board.strays | {spot.track for wink, spot in board.spots.items() if wink in potted and spot.seen}
-    put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > _IN_PLACE_MM}
+    put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > IN_PLACE_MM}
     board = replace(board, spots=spots, strays=strays)
     return replace(hypothesis, board=board, clock=clock, ruled=ruled | hypothesis.ruled, put_back=put_back)
 
@@ -233,7 +233,7 @@ def _lifted_and_replaced(first: ObservationDiff, second: ObservationDiff) -> boo
     """As when a wink is cleaned."""
     if len(first.departures) != 1 or len(second.arrivals) != 1 or first.arrivals or second.landed:
         return False
-    return math.dist(first.departures[0].mm, second.arrivals[0].mm) < _IN_PLACE_MM
+    return math.dist(first.departures[0].mm, second.arrivals[0].mm) < IN_PLACE_MM
 
 
 def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
