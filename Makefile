@@ -7,6 +7,8 @@ OLD := .venv-bookworm/bin
 PICAMERA2 := --no-deps picamera2==0.3.38 simplejpeg PiDNG piexif videodev2
 BOOKWORM := numpy==1.24.2 opencv-python-headless==4.11.0.86 av==12.3.0
 
+NO_PIXELS := announce events hub rules
+
 # Two workers fill two cores, and these libraries' own threads would only spin.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 
@@ -27,9 +29,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The quick tests, on the versions that Raspberry Pi OS Bookworm imposes. Needs Python 3.11.
+# The quick tests of whatever uses NumPy, OpenCV or PyAV, on the versions that Raspberry Pi OS Bookworm imposes. Needs Python 3.11.
 test-bookworm: .venv-bookworm/installed
-	$(ONE_THREAD) $(OLD)/pytest --numprocesses 2 --dist worksteal -m "not slow"
+	$(ONE_THREAD) $(OLD)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(NO_PIXELS:%=--ignore tests/%)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
