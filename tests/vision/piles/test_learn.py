@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -95,3 +96,10 @@ def test_a_poor_first_guess_at_a_colour_is_put_right():
         now = keep_learning(now, picture, (0, 0), reading)
     assert now.winks.shades[Colour.GREEN] == pytest.approx(true[Colour.GREEN], abs=0.08)
     assert now.winks.shades[Colour.RED] == true[Colour.RED]
+
+
+def test_a_coloured_spot_of_no_wink_s_size_does_not_hide_a_small_set_s_opening():
+    kit = replace(VENUE.kit, seats=(Colour.BLUE, None, Colour.RED, None), large=1, small=3)
+    picture, lens = still(stage(), opening(kit)).picture, table().layout.lens
+    cv2.circle(picture, lens.to_px((-90, 120)).astype(int), round(6 * lens.px_per_mm()), (60, 180, 40), -1, cv2.LINE_AA)
+    assert learn_set(picture, table().layout).colours == (Colour.BLUE, Colour.RED)

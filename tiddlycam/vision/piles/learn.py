@@ -172,7 +172,9 @@ def _by_corner(found: list[Specimen], mat: Mat) -> dict[Colour, list[Candidate]]
     ]
     groups = [group for group in groups if len(group) > 1 or (group and group[0].coloured)]  # not a coin
     at_home = sum(map(len, groups))
-    in_play = sum(one.disc.coloured and not _in_corner(mat, one.mm) for one in found)
+    sizes = np.array([one.diameter for one in found if _in_corner(mat, one.mm)])
+    winks = (one for one in found if one.disc.coloured and (abs(one.diameter / sizes - 1) < _SAME_SIZE).any())
+    in_play = sum(not _in_corner(mat, one.mm) for one in winks)
     allowed = _IN_PLAY_SHARE if len(groups) == len(COLOURS) else _FEW_CORNERS_IN_PLAY_SHARE
     if len(groups) < 2 or in_play > allowed * at_home:
         return None
