@@ -9,12 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tiddlycam.model.frame import Frame
 
-_DEPTH = 8  # a 4K frame is 12 MB
+_PIXELS_AHEAD = 33e6  # 50 MB: sixteen frames of 1080p, or four of 4K
+_FEWEST, _MOST = 2, 16  # frames
 
 
-def ahead(frames: Iterable[Frame], period: float) -> Generator[Frame, None, None]:
+def ahead(frames: Iterable[Frame], period: float, size: tuple[int, int]) -> Generator[Frame, None, None]:
     """The same frames, with a small view made ready about every `period` seconds. Close it before its source."""
     source, made = iter(frames), -math.inf
+    depth = min(max(round(_PIXELS_AHEAD / max(math.prod(size), 1)), _FEWEST), _MOST)
 
     def fetch() -> Frame | None:
         nonlocal made
@@ -25,7 +27,7 @@ def ahead(frames: Iterable[Frame], period: float) -> Generator[Frame, None, None
         return frame
 
     with ThreadPoolExecutor(1) as worker:
-        coming = deque(worker.submit(fetch) for _ in range(_DEPTH))
+        coming = deque(worker.submit(fetch) for _ in range(depth))
         while frame := coming.popleft().result():
             coming.append(worker.submit(fetch))
             yield frame

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from tiddlycam.capture.colour import Colours
-from tiddlycam.capture.shrink import fitted, shrink
+from tiddlycam.capture.shrink import fitted, shrink, small_size
 from tiddlycam.capture.siting import co_sited
-from tiddlycam.model.frame import PREVIEW, SMALL_VIEW, Box, Image
+from tiddlycam.model.frame import PREVIEW, Box, Image
 
 _PLANAR = re.compile(r"yuv[aj]?4[124][024]p(?:(10|12)le)?")
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -45,7 +45,7 @@ class Coding:
             primaries=int(codec.color_primaries),
         )
         planes, depth = _planes(frame)
-        colours.expose_for(_reduced(planes, fitted((frame.width, frame.height), SMALL_VIEW)), depth)
+        colours.expose_for(_reduced(planes, small_size((frame.width, frame.height))), depth)
         return cls(colours, turns, co_sited(planes, depth, usual=(codec.name != "mjpeg", False)), wide)
 
 
@@ -64,11 +64,11 @@ class DecodedFrame:
 
     def small(self) -> Image:
         if self._small is None:
-            self._small = self._view(SMALL_VIEW)
+            self._small = self._view(small_size(self._square))
         return self._small
 
     def preview(self) -> Image:
-        return self._view(PREVIEW)
+        return self._view(fitted(self._square, PREVIEW))
 
     def crop(self, box: Box) -> Image:
         width, height = self.size
@@ -108,9 +108,9 @@ class DecodedFrame:
             self._planar = _planes(self._frame)
         return self._planar
 
-    def _view(self, longest: int) -> Image:
+    def _view(self, size: tuple[int, int]) -> Image:
         planes, depth = self._planes()
-        return self._shown(_reduced(planes, fitted(self._square, longest)), depth)
+        return self._shown(_reduced(planes, size), depth)
 
     def _shown(self, ycbcr: Image, depth: int) -> Image:
         bgr = self._coding.colours.to_bgr(ycbcr, depth)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Generator, Iterator, Sequence
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +18,7 @@ import cv2
 
 from tiddlycam.capture.decoded import Coding, DecodedFrame
 from tiddlycam.capture.files import check_readable, shown_name
+from tiddlycam.capture.thinning import Thinner
 from tiddlycam.capture.timeline import Damage, Decoded, Jump, Timeline
 from tiddlycam.model.clock import clock_text
 from tiddlycam.model.errors import Refusal
@@ -28,6 +31,7 @@ _MISSING_SECONDS = 1.0  # a file's own length is rough, so a smaller shortfall m
 _EARLIEST_YEAR = 2005
 _STRICT = {"err_detect": "explode"}  # or the decoder paints over damage, and says nothing
 _NEVER_CODED = bytes(64)  # H.264 and HEVC escape their zeros, so a run inside a packet is damage
+_PIXELS_A_THREAD, _MOST_THREADS = 50e6, 4  # a second
 _FEWEST_FRAMES = 0.25  # of the longest track's; with fewer, a track is a motion photo's stills
 
 
@@ -43,9 +47,12 @@ class Part(NamedTuple):
 class Recording:
     """Every file is checked at once, so that a bad third file is refused before the first has been scored."""
 
-    def __init__(self, paths: Sequence[Path], *, strict: bool = False) -> None:
-        """With `strict`, damage that a player would hide is listed too."""
-        self._strict = strict
+    def __init__(self, paths: Sequence[Path], *, strict: bool = False, longest_step: float = 0.0) -> None:
+        """With `strict`, damage that a player would hide is listed too.
+
+        Frames may be left out where that saves decoding them, and leaves no gap over `longest_step` seconds.
+        """
+        self._strict, self._longest_step = strict, longest_step
         self._paths = [Path(path) for path in paths]
         if not self._paths:
             raise Refusal("No recording was given.")
@@ -114,12 +121,13 @@ class Recording:
             self.parts.append(Part(path, start))
             with _open(path) as container:
                 stream = _main_stream(container, path)
-                stream.thread_type = "AUTO"
+                _share_cores(stream)
                 times = Timeline(stream, in_order_only=container.format.name in ("avi", "h264", "hevc"))
                 self._timelines.append((start, times))
+                decode = partial(_decode, longest_step=self._longest_step)
                 strict = self._strict and not wanted
                 frames = times.timed(
-                    _decode_strictly(container, stream, path) if strict else _decode(container, stream)
+                    _decode_strictly(decode, container, stream, path) if strict else decode(container, stream)
                 )
                 t, first = next(frames, (0.0, None))
                 if first is None:
@@ -129,7 +137,7 @@ class Recording:
                     coding = _turned_like(last, first, coding)
                 last = DecodedFrame(round(start + t, 6), first, coding)
                 if wanted > start and _sought(container, stream, first, wanted - start):
-                    frames = times.timed(_decode(container, stream))
+                    frames = times.timed(decode(container, stream))
                 else:
                     yield last
                 for t, frame in frames:
@@ -172,6 +180,13 @@ def _main_stream(container: Any, path: Path) -> Any:
     return stream
 
 
+def _share_cores(stream: Any) -> None:
+    """Each thread holds frames of its own, and on a light stream only takes a core from whoever is watching."""
+    pixels = stream.codec_context.width * stream.codec_context.height * float(stream.average_rate or 30)
+    stream.thread_type = "AUTO"
+    stream.thread_count = min(math.ceil(pixels / _PIXELS_A_THREAD), os.cpu_count() or 1, _MOST_THREADS)
+
+
 def _is_still(stream: Any) -> bool:
     # PyAV 12 does not show a stream's disposition, but cover art has no frame rate.
     return stream.codec_context.name in _PICTURE_CODECS and (stream.frames == 1 or not stream.average_rate)
@@ -203,10 +218,12 @@ def _made(container: Any, path: Path) -> datetime:
     return datetime.now().astimezone()
 
 
-def _decode(container: Any, stream: Any) -> Iterator[Decoded]:
+def _decode(container: Any, stream: Any, longest_step: float = 0.0) -> Iterator[Decoded]:
     """Every frame that can be had, going on past bad packets."""
     packets, escaped = container.demux(stream), stream.codec_context.name in ("h264", "hevc")
     holed: set[int | None] = set()
+    thinned = longest_step and Thinner.suits(container, stream)
+    thinner = Thinner(stream, longest_step, _length(container, stream) or 0.0) if thinned else None
     while True:
         try:
             packet = next(packets, None)
@@ -217,6 +234,8 @@ def _decode(container: Any, stream: Any) -> Iterator[Decoded]:
             continue  # an empty packet would end the decoder
         if packet is not None and escaped and _NEVER_CODED in bytes(packet).rstrip(b"\0"):
             holed.add(packet.pts)
+        if packet is not None and thinner:
+            thinner.prepare_for(packet.pts)
         try:
             for frame in stream.codec_context.decode(packet):
                 yield None if frame.pts is not None and frame.pts in holed else frame
@@ -226,14 +245,16 @@ def _decode(container: Any, stream: Any) -> Iterator[Decoded]:
             return
 
 
-def _decode_strictly(container: Any, stream: Any, path: Path) -> Iterator[Decoded]:
+def _decode_strictly(
+    decode: Callable[[Any, Any], Iterator[Decoded]], container: Any, stream: Any, path: Path
+) -> Iterator[Decoded]:
     """A strict decoder may never recover from its first error, so an ordinary one takes over from there.
 
     Some cameras bend the standard in every frame, so an error before the first is not taken for damage.
     """
     stream.codec_context.options = dict(_STRICT)
     given, last = 0, None
-    for frame in _decode(container, stream):
+    for frame in decode(container, stream):
         if frame is None:
             break
         given, last = given + 1, frame
@@ -242,14 +263,14 @@ def _decode_strictly(container: Any, stream: Any, path: Path) -> Iterator[Decode
         return
     with _open(path) as afresh:
         stream = _main_stream(afresh, path)
-        stream.thread_type = "AUTO"
+        _share_cores(stream)
         if last is not None:
             yield None
         if last is not None and _sought(afresh, stream, last, 0.0):
             reached = last.pts or 0
-            yield from itertools.dropwhile(lambda f: f is None or (f.pts or 0) <= reached, _decode(afresh, stream))
+            yield from itertools.dropwhile(lambda f: f is None or (f.pts or 0) <= reached, decode(afresh, stream))
         else:
-            yield from itertools.islice(_decode(afresh, stream), given, None)
+            yield from itertools.islice(decode(afresh, stream), given, None)
 
 
 def _sought(container: Any, stream: Any, first: av.VideoFrame, seconds: float) -> bool:

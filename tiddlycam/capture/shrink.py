@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import cv2
 
-from tiddlycam.model.frame import Image
+from tiddlycam.model.frame import SMALL_VIEW, Image
+
+_QUARTERED = 1920  # pixels on the longer side, at the least
 
 
 def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
     scale = min(1.0, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def small_size(size: tuple[int, int]) -> tuple[int, int]:
+    """A quarter costs half as much to make as any size near it, and leaves a readable wink three pixels across."""
+    return fitted(size, min(max(size) // 4, SMALL_VIEW) if max(size) >= _QUARTERED else SMALL_VIEW)
 
 
 def shrink(pixels: Image, size: tuple[int, int]) -> Image:

@@ -1,7 +1,12 @@
 """The command line. Commands import what they need when they run, so that --help answers at once."""
 
+import ctypes
 import os
+import platform
 import sys
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_PICTURE_BYTES = 7_000_000  # just over a 1080p picture
 
 
 def main() -> None:
@@ -10,6 +15,11 @@ def main() -> None:
         os.environ.setdefault(name, "1")
     # Windows takes minutes to open some webcams otherwise. OpenCV reads its environment as it is imported.
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+    if platform.libc_ver()[0] == "glibc":
+        # Left to itself, it keeps the space of every large picture that each thread has freed.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, _PICTURE_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, _PICTURE_BYTES)
     from tiddlycam.cli.app import run
     from tiddlycam.model.errors import Refusal
 

@@ -48,7 +48,7 @@ class Lens:
             square = seen_square * share**2
             slope = np.maximum(1 + square * (3 * k1 + 5 * k2 * square), _LEAST_SLOPE)
             step = (share * (1 + square * (k1 + square * k2)) - 1) / slope
-            share = np.clip(share - step, 1 / _MOST_STRETCH, _MOST_STRETCH)
+            share = np.minimum(np.maximum(share - step, 1 / _MOST_STRETCH), _MOST_STRETCH)
             if not (np.abs(step) > _SETTLED).any():
                 break
         on_mat = _transform(_matrices(self.homography)[1], seen * share + centre)

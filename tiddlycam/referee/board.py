@@ -49,8 +49,8 @@ class Board:
 
     def refined(self, discs: dict[int, Disc]) -> Board:
         """With the latest measurement of each track."""
-        spots = {wink: Spot.of(discs[s.track]) if s.track in discs else s for wink, s in self.spots.items()}
-        return self if spots == self.spots else replace(self, spots=spots)
+        moved = {w: Spot.of(disc) for w, s in self.spots.items() if (disc := discs.get(s.track)) and disc.mm != s.mm}
+        return replace(self, spots=self.spots | moved) if moved else self
 
     @cached_property
     def places(self) -> dict[str, Point]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Observation, Touch
@@ -85,8 +85,9 @@ class ObservationDiff:
     def size(self, wink: Wink) -> Size:
         return "large" if wink.number <= self.table.winks.count(wink.colour, "large") else "small"
 
-    def radius(self, wink: Wink) -> float:
-        return self.table.winks.diameter(self.size(wink)) / 2
+    @cached_property
+    def radius(self) -> Callable[[Wink], float]:
+        return cache(lambda wink: self.table.winks.diameter(self.size(wink)) / 2)
 
     def in_corner(self, mm: Point) -> bool:
         mat = self.table.layout.mat
@@ -108,9 +109,7 @@ class ObservationDiff:
         """The share of a wink's face that would show here, under these discs and behind the pot."""
         radius = self.radius(wink)
         shields = [*self._pot_shadow, *((d.mm, self.table.winks.diameter(d.size) / 2 + _SHADOW_MM) for d in above)]
-        shields = [(centre, reach) for centre, reach in shields if math.dist(centre, mm) < reach + radius]
-        points = ((mm[0] + radius * x, mm[1] + radius * y) for x, y in _FACE)
-        return sum(all(math.dist(point, centre) > reach for centre, reach in shields) for point in points) / len(_FACE)
+        return _share_outside(mm, radius, tuple(each for each in shields if math.dist(each[0], mm) < each[1] + radius))
 
     @cached_property
     def _pot_shadow(self) -> list[tuple[Point, float]]:
@@ -134,6 +133,12 @@ class ObservationDiff:
                 if free and Spot.of(disc) not in spots.values():
                     spots[free] = Spot.of(disc)
         return Board(spots, frozenset(self.discs) - {spot.track for spot in spots.values()})
+
+
+@lru_cache(maxsize=256)  # rival hypotheses ask the same
+def _share_outside(mm: Point, radius: float, circles: tuple[tuple[Point, float], ...]) -> float:
+    points = ((mm[0] + radius * x, mm[1] + radius * y) for x, y in _FACE)
+    return sum(all(math.dist(point, centre) > reach for centre, reach in circles) for point in points) / len(_FACE)
 
 
 def overlaps_in(observation: Observation) -> dict[tuple[int, int], Overlap]:

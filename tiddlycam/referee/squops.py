@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from tiddlycam.model.entries import Measure
 from tiddlycam.model.odds import log_odds, probability
@@ -39,13 +40,15 @@ def readings(
     contacts = {pair: each for pair, each in hypothesis.contacts.items() if shifts.keys().isdisjoint(pair)}
     choices: dict[Pair, list[Option[Pair | None]]] = {}
     for moved, other in itertools.product(sorted(shifts.keys() & board.spots.keys()), board.spots):
-        if moved != other and _gap((pair := _in_order(moved, other)), board, diff) < _NEAR_MM:
+        if moved != other and _gap((moved, other), board, diff) < _NEAR_MM:
+            pair = _in_order(moved, other)
             first_on_top = _expected_order(pair, shifts, position)
             contacts[pair] = Contact(first_on_top, _costs(pair, first_on_top, board, diff))
             choices[pair] = list(zip(contacts[pair].costs, _states(pair), strict=True))
     at = {spot.track: wink for wink, spot in board.spots.items() if spot.seen and wink not in shifts}
     measured = {_in_order(at[a], at[b]) for a, b in diff.overlaps if a in at and b in at}
-    for pair in sorted(measured | {pair for pair in contacts if all(wink in at.values() for wink in pair)}):
+    still = set(at.values())
+    for pair in sorted(measured.union(filter(still.issuperset, contacts))):
         if hypothesis.ruled.isdisjoint(pair) and position.field.issuperset(pair):
             old = contacts.get(pair)
             first_on_top = old.first_on_top if old else _expected_order(pair, {}, position)
@@ -101,7 +104,8 @@ def _state(pair: Pair, position: Position) -> int:
 
 
 def _gap(pair: Pair, board: Board, diff: ObservationDiff) -> float:
-    return math.dist(*(board.spots[wink].mm for wink in pair)) - sum(map(diff.radius, pair))
+    one, other = pair
+    return math.dist(board.spots[one].mm, board.spots[other].mm) - diff.radius(one) - diff.radius(other)
 
 
 def _expected_order(pair: Pair, shifts: dict[Wink, Shift], position: Position) -> float:
@@ -113,18 +117,23 @@ def _expected_order(pair: Pair, shifts: dict[Wink, Shift], position: Position) -
 
 def _costs(pair: Pair, first_on_top: float, board: Board, diff: ObservationDiff) -> tuple[float, float, float]:
     """Above the cheapest, so that a hypothesis does not pay for merely having more pairs."""
-    a, b = (board.spots[wink] for wink in pair)
+    a, b = board.spots[pair[0]], board.spots[pair[1]]
     if measured := diff.overlaps.get((a.track, b.track)) or diff.overlaps.get((b.track, a.track)):
-        piled = any(
+        butted = measured.gap_mm > -_BUTTED_MM and not any(
             upper in (a.track, b.track) and each.squops and each is not measured
             for (upper, _), each in diff.overlaps.items()
         )
-        overlap = log_odds(measured.chance) + _BUTTED * (measured.gap_mm > -_BUTTED_MM and not piled)
+        overlap = log_odds(measured.chance) + _BUTTED * butted
         order = log_odds(measured.order_chance) * (1 if (a.track, b.track) in diff.overlaps else -1)
     else:
         sigma = _SEEN_SIGMA_MM if a.seen and b.seen else _HIDDEN_SIGMA_MM
         overlap = log_odds(math.erfc(_gap(pair, board, diff) / sigma / math.sqrt(2)) / 2)
         order = _SUREST * (a.seen - b.seen)
+    return _costs_by_odds(overlap, order, first_on_top)
+
+
+@lru_cache(maxsize=512)  # rival hypotheses ask the same
+def _costs_by_odds(overlap: float, order: float, first_on_top: float) -> tuple[float, float, float]:
     overlap, order = (min(max(each, -_SUREST), _SUREST) for each in (overlap, order))
     # A wink that seems to lie under one that it cannot well have got under is the likelier to lie clear of it.
     touching, first, expected = probability(overlap), probability(order), probability(first_on_top)

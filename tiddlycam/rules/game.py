@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import filterfalse
 
 from tiddlycam.rules.errors import IllegalMove
 from tiddlycam.rules.moves import (
@@ -107,12 +108,10 @@ class Game:
 
     def playable(self, colour: Colour) -> tuple[Wink, ...]:
         position = self.position
-        stuck = position.squopping if self.rules is Rules.FAMILY else frozenset()
-        return tuple(
-            wink
-            for wink in position.winks(colour)
-            if wink not in position.potted and wink not in position.squopped and wink not in stuck
-        )
+        stuck = position.potted | position.squopped
+        if self.rules is Rules.FAMILY:
+            stuck |= position.squopping
+        return tuple(filterfalse(stuck.__contains__, position.winks(colour)))
 
     def standing(self, ended: Ending = Ending.AGREED) -> Result:
         """The result if the game ended now."""

@@ -21,7 +21,7 @@ from tiddlycam.record.log import Log
 from tiddlycam.record.part_scored import being_scored, note_if_stopped, stopped_on
 from tiddlycam.record.roster import enrolled
 from tiddlycam.session.session import Session
-from tiddlycam.vision.watch.watcher import PERIOD
+from tiddlycam.vision.watch.watcher import LONGEST_STEP, PERIOD
 
 _SMALL_PICTURE = 640  # pixels on the longer side; a small wink is then five across at most
 
@@ -35,7 +35,7 @@ def score_recording(
     follow: Callable[[MatchRecord], None] | None = None,
 ) -> str:
     """Returns the match's id. `keep` moves the files into its folder; `follow` is told of each change to it."""
-    with Recording(paths, strict=True) as recording, library.create(recording.made) as log:
+    with Recording(paths, strict=True, longest_step=LONGEST_STEP) as recording, library.create(recording.made) as log:
         session = None
         lengths = [length or 0.0 for length in recording.lengths]
         claimed = list(map(Filmed, map(stored_path, paths), itertools.accumulate(lengths, initial=0.0), lengths))
@@ -65,7 +65,7 @@ def _referee(
 ) -> None:
     log, t, head = session.scorer.log, 0.0, 0
     try:
-        with closing(ahead(recording, PERIOD)) as frames:
+        with closing(ahead(recording, PERIOD, recording.size)) as frames:
             for frame in frames:
                 t = frame.t
                 session.watch(frame)

@@ -148,7 +148,10 @@ def _commonest(small: Floats, usable: Mask, tile: float) -> Floats:
 def _spread(small: Floats, bare: Floats, guess: Floats, reach: float) -> Floats:
     """Averages the bare mat near each square, leaning on `guess` where there is none."""
     box = (2 * round(reach * _BOX_REACH_SHARE) + 1,) * 2
-    stacked = np.dstack([small * bare[..., None], bare])
-    near = cv2.blur(cv2.blur(stacked, box), box)
-    mat = (near[..., :3] + _GUESS_WEIGHT * guess) / (near[..., 3:] + _GUESS_WEIGHT)
-    return np.asarray(np.maximum(mat, _DARKEST_MAT_LEVELS), np.float32)
+    # In place, because a whole 4K picture makes each of these 11 MB.
+    mat, weight = small * bare[..., None], bare.copy()
+    for each in (mat, weight) * 2:
+        cv2.blur(each, box, each)
+    cv2.scaleAdd(guess, _GUESS_WEIGHT, mat, mat)
+    mat /= weight[..., None] + _GUESS_WEIGHT
+    return np.maximum(mat, _DARKEST_MAT_LEVELS, out=mat)

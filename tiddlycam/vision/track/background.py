@@ -12,11 +12,7 @@ from tiddlycam.vision.light import middle, shades
 _GRAIN_MM = 1.0
 _LIGHT_CELL_MM = 11.0
 _FAINTEST, _NOISE_MEDIANS = 0.05, 4.5  # the least change: in log brightness, and against the noise
-_HUE_WEIGHT, _WAVERING, _SHIMMER = (
-    0.85,
-    0.15,
-    0.22,
-)  # shares of a change of hue, of a colour, and of an edge
+_HUE_WEIGHT, _WAVERING, _SHIMMER = 0.85, 0.15, 0.22  # shares of a change of hue, of a colour, and of an edge
 _FLOOR_LEVELS, _FLOOR_SHARE, _MAT_PERCENTILE = 16, 0.5, 75  # added to each channel; the share is of the mat's level
 _BLACK_LEVELS = np.float32(4)
 _SAMPLES, _OUTLIERS = 300, 0.02  # pixels, and a share

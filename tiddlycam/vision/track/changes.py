@@ -20,6 +20,7 @@ _WINK_MM, _SQUIDGER_MM = (15.0, 36.0), (24.0, 75.0)  # the least and most, with 
 _MOST_THINGS, _MOST_SEARCHED = 8, 4
 _SLIDE_MM = 1.5  # the most that local registration may correct
 _MARGIN_MM, _POT_MARGIN_MM, _A_WINK_MM = 2.0, 0.5, 18.0
+_STRIP_MM = 330.0  # of the mat that is searched at a time, to bound the memory
 _SEARCH_GRAIN = 3  # times coarser than a change is usually compared
 
 
@@ -72,7 +73,11 @@ class ChangeFinder:
     def _searched(self, crop: Crop, sample: Sample) -> list[Box]:
         """The likeliest places for a wink that is too faint to show in the small view."""
         places = self._places
-        found = self._differences(crop.box, crop.pixels(crop.box, smooth=True), sample, _SEARCH_GRAIN)
+        found = merged(
+            change
+            for strip in places.strips(_STRIP_MM, _WINK_MM[1])
+            for change in self._differences(strip, crop.pixels(strip, smooth=True), sample, _SEARCH_GRAIN)
+        )
         a_wink = _A_WINK_MM * places.px_per_mm
         found.sort(key=lambda box: abs(box.right - box.left - a_wink) + abs(box.bottom - box.top - a_wink))
         return merged(common(places.grown(box, NEIGHBOURS_MM), crop.box) for box in found[:_MOST_SEARCHED])

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
+from itertools import pairwise
+
+import numpy as np
+
 from tiddlycam.model.frame import Box, Image
 from tiddlycam.model.lens import Points
 from tiddlycam.model.reading import Disc
 from tiddlycam.model.table import Table
-from tiddlycam.vision.boxes import around, corners_of, grown
+from tiddlycam.vision.boxes import around, corners_of, grown, holding
 from tiddlycam.vision.watch.grid import Cells, Grid
 from tiddlycam.vision.watch.sampler import Circle
 from tiddlycam.vision.watch.settling import CellHistory
 
 NEIGHBOURS_MM = 24.0  # a crop holds the whole of any wink that touches a changed one
+_MAT_STRIDE = 7  # cells between the samples that give the mat's outline
 _RIM_MM = 3.0  # a cell that holds no more of a thing than this is not one of its cells
 
 
@@ -46,6 +52,14 @@ class Places:
 
     def grown(self, box: Box, mm: float) -> Box:
         return grown(box, round(mm * self.px_per_mm), self._lens.size)
+
+    def strips(self, height_mm: float, overlap_mm: float) -> list[Box]:
+        """Boxes that together hold the whole mat."""
+        whole = holding(self._lens.to_px(self.grid.centres[self.grid.mat > 0][::_MAT_STRIDE]), self._lens.size)
+        left, top, right, bottom = self.grown(whole, NEIGHBOURS_MM)
+        count = math.ceil((bottom - top) / (height_mm * self.px_per_mm))
+        rows = np.linspace(top, bottom, count + 1).astype(int).tolist()
+        return [self.grown(Box(left, upper, right, lower), overlap_mm / 2) for upper, lower in pairwise(rows)]
 
     def unsteady(self, history: CellHistory, box: Box) -> Image | None:
         """The pixels of `box` that a hand may be in."""

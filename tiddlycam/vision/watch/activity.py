@@ -23,8 +23,10 @@ _TINT_SIGMAS, _OUTLINE_SIGMAS, _MOTION_SIGMAS, _CHANGE_SIGMAS = 2, 3, 4, 5
 _BLOTCHY_SHARE, _BLOTCHES = 0.9, 2.2  # a change is this many times what that share of the clear mat stays under
 _UNEASY_SHARE, _FEWEST_CLEAR = 0.75, 0.25  # of the mat's samples
 _WAVERING, _FLICKER_FADING = 2.0, 0.98  # hue for each unit of flicker and of colourfulness; and a frame
+_FORGOTTEN_FLICKER = 0.001  # in log brightness
 _SAME_LEVELS = 8  # a view no further than this from the last is not worth comparing
 _REFRESH = 0.5  # seconds between updates of the remembered table
+_IDLE_REFRESH = 2.0  # and while the view is the same, and nothing covers it
 _DETAIL_RATE, _LIGHT_RATE = 0.25, 0.04  # at each. Light is slow, or the shadow of a player would soon be the table
 # Faint changes on bare mat are noise, and a patch that keeps giving them is trusted less. A search finds a faint wink.
 _FAINT, _RESTLESS_STEP, _RESTLESS_FADING, _RESTLESS_CELLS = 0.11, 0.015, 0.995, 5
@@ -58,7 +60,8 @@ class ActivityDetector:
     def look(self, t: float, view: Image, occupied: Image | None = None, lines: ScanLines | None = None) -> Activity:
         """`occupied` holds each cell's flags."""
         self._occupied = self._occupied if occupied is None else occupied
-        if self._last and t - self._refreshed < _REFRESH and cv2.norm(view, self._view, cv2.NORM_INF) < _SAME_LEVELS:
+        due = t - self._refreshed >= (_REFRESH if self._covers.covers else _IDLE_REFRESH)
+        if self._last and not due and cv2.norm(view, self._view, cv2.NORM_INF) < _SAME_LEVELS:
             return replace(self._last, moving=np.zeros_like(self.mat))
         self._view, self._last = view, self._compare(t, view, lines)
         return self._last
@@ -76,7 +79,9 @@ class ActivityDetector:
 
     def _compare(self, t: float, view: Image, lines: ScanLines | None) -> Activity:
         reference, covers, previous = self.reference, self._covers, self.reference.now
-        difference, clear = self._relit(view, lines)
+        refresh = t - self._refreshed >= _REFRESH
+        # Most rooms have no flicker, so it is only looked for now and then.
+        difference, clear = self._relit(view, lines if refresh or self._flicker > _FORGOTTEN_FLICKER else None)
         light, size = difference[0], np.abs(difference)
         depth, hue, shimmer = size[0], cv2.max(size[1], size[2]), reference.shimmer
         if self._flicker > _FAINTEST_CHANGE / 2:
@@ -100,7 +105,7 @@ class ActivityDetector:
         least = np.maximum(_CHANGE_SIGMAS * noise, max(_FAINTEST_CHANGE, blotches))
         near: Image = cv2.dilate(covers.cover, CROSS, iterations=3)
         changed = (detail > np.maximum(self._restless, least)).view(np.uint8) & self.mat & (1 - near)
-        if t - self._refreshed >= _REFRESH:
+        if refresh:
             changed |= self._refresh(t, changed | near | moving) & self.mat
         return Activity(covers.cover, moving, changed, tuple(covers.covers))
 
@@ -151,6 +156,7 @@ def _quantile(values: Image, share: float) -> float:
 
 def _broad(planes: Image) -> Image:
     """What light could have done. A median follows a shadow's edge, and steps over a wink."""
-    size = planes.shape[:0:-1]
-    coarse = (cv2.medianBlur(np.ascontiguousarray(plane[::2, ::2]), _MEDIAN_CELLS) for plane in planes)
-    return np.stack([cv2.resize(plane, size, interpolation=cv2.INTER_LINEAR) for plane in coarse])
+    broad = np.empty_like(planes)
+    for coarse, plane in zip(planes[:, ::2, ::2].copy(), broad, strict=True):
+        cv2.resize(cv2.medianBlur(coarse, _MEDIAN_CELLS), plane.shape[::-1], plane)
+    return broad

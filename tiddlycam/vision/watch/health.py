@@ -50,7 +50,7 @@ class HealthMonitor:
     def __init__(self, t: float, cells: Image, mat: Image) -> None:
         self._mat, self._area = mat, cv2.countNonZero(mat)
         self._good, self._level, self.usual_sharpness = cells, self._level_of(cells), 1.0
-        self._last, self._t = cells, t
+        self._last, self._t, self._present_level = cells, t, self._level
         self._identical_since = self._alike_since = self._well_since = t
         self._soft_since = math.inf
         self._covered_since = dict.fromkeys(_LEANING, math.inf)
@@ -68,7 +68,8 @@ class HealthMonitor:
         return not 0 <= self._t - self._soft_since < _FOCUSING
 
     def of_picture(self, cells: Image, alignment: Alignment, out_of_view: Image) -> Fault | None:
-        if self._level_of(cells) < min(_DARKEST_LEVEL, _DARKEST_SHARE * self._level):
+        self._present_level = self._level_of(cells)
+        if self._present_level < min(_DARKEST_LEVEL, _DARKEST_SHARE * self._level):
             return Fault.DARK
         if not alignment.holds:
             return Fault.BLURRED if _correlation(cells, self._good) > _SAME_SHAPES else Fault.MOVED
@@ -102,7 +103,7 @@ class HealthMonitor:
             self._ailing = self.spell = None
         self._soft_since = min(self._soft_since, t) if sharpness < _SOFT * self.usual_sharpness else math.inf
         self._good = cells
-        self._level += _ADAPTING * (self._level_of(cells) - self._level)
+        self._level += _ADAPTING * (self._present_level - self._level)
         self.usual_sharpness += _ADAPTING * (sharpness - self.usual_sharpness)
 
     def _is_frozen(self, t: float, cells: Image, activity: Activity | None) -> bool:

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Points
@@ -21,6 +20,7 @@ _TILE_PX = 18  # one probe to a tile
 _MOST_PROBES, _FEWEST_PROBES = 150, 12
 _HALF_PROFILE_PX, _SEARCH_PX = 4, 4
 _ACROSS_PX = np.arange(-_HALF_PROFILE_PX - _SEARCH_PX, _HALF_PROFILE_PX + _SEARCH_PX + 1)
+_WINDOWS = np.add.outer(np.arange(2 * _SEARCH_PX + 1), np.arange(2 * _HALF_PROFILE_PX))  # of a gradient, at each slide
 _ALONG_PX = np.array([-1.5, 0.0, 1.5])
 _FAINTEST_EDGE = 2.0  # grey levels a pixel
 _LEAST_CORRELATION = 0.75
@@ -33,15 +33,11 @@ _HOLDS, _CONVINCING = 0.22, 0.5  # support for carrying on, and for believing a 
 _FORGETTING = 0.01  # a frame; a probe on a wink that has been played fades away
 _SEARCH_EVERY = 0.4  # seconds between searches of the whole picture
 _FEATURES, _CORNERS, _CORNER_QUALITY, _CORNERS_APART_PX = 500, 80, 0.005, 12
-_ORB = {
-    "nlevels": 4,
-    "edgeThreshold": 15,
-    "patchSize": 31,
-    "fastThreshold": 6,
-}  # for a small, flat picture
+_ORB = {"nlevels": 4, "edgeThreshold": 15, "patchSize": 31, "fastThreshold": 6}  # for a small, flat picture
 _CONSENSUS_PX, _MOST_ZOOM = 3.0, 2.0
 _NOISE_MEDIANS = 3.0  # an edge is this much stronger than the usual gradient
 _GOLDEN = 0.618
+_DIRECTIONS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(4) * np.pi / 4])
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +131,7 @@ class Registrar:
 
     def _offsets(self, slopes: Image) -> tuple[Points, Image]:
         """How far each probe has slid, and whether it was found at all."""
-        windows = sliding_window_view(slopes, self._template.shape[1], axis=1)
+        windows = slopes.take(_WINDOWS, axis=1)
         response = np.einsum("psw,pw->ps", windows, self._template)
         each, best = np.arange(len(slopes)), response[:, 1:-1].argmax(axis=1) + 1
         before, peak, after = response[each, best - 1], response[each, best], response[each, best + 1]
@@ -148,7 +144,7 @@ class Registrar:
         step, residuals = np.zeros(8), offsets
         for scale in _SCALES_PX:
             weighted = self._jacobian.T * (weights / (1 + np.square(residuals / scale)))
-            step = np.linalg.solve(weighted @ self._jacobian + _DAMPING, weighted @ offsets)
+            step = cv2.solve(weighted @ self._jacobian + _DAMPING, weighted @ offsets[:, None])[1].ravel()
             residuals = offsets - self._jacobian @ step
         return step, residuals
 
@@ -158,8 +154,7 @@ class Registrar:
 
     def _support(self, agreeing: Image) -> float:
         """A mat that slides along its length keeps its long edges, so every direction must be vouched for."""
-        turns = np.arange(4) * np.pi / 4
-        shares = self._weights * np.square(np.column_stack([np.cos(turns), np.sin(turns)]) @ self._normals.T)
+        shares = self._weights * np.square(_DIRECTIONS @ self._normals.T)
         return float((shares @ agreeing / (shares.sum(axis=1) + 0.5)).min())
 
     def _by_flow(self, grey: Image) -> Points | None:
