@@ -84,11 +84,13 @@ def test_colour_stays_on_its_wink_wherever_the_encoder_put_the_chroma(tmp_path, 
     assert red_centre(picture) == pytest.approx(red_centre(scene()), abs=0.1)
 
 
-@pytest.mark.parametrize("size", [(1920, 1080), (3840, 2160), (1366, 770), (1080, 1920)])
-def test_reduced_views_map_to_the_full_view_by_plain_scaling(tmp_path, size):
+@pytest.mark.parametrize(
+    ("size", "small"), [((1920, 1080), 480), ((3840, 2160), 640), ((1366, 770), 640), ((1080, 1920), 480)]
+)
+def test_reduced_views_map_to_the_full_view_by_plain_scaling(tmp_path, size, small):
     options = f"-vf scale={size[0]}:{size[1]} {H264} -preset ultrafast"
     frame = next(iter(Recording([film(tmp_path / "a.mp4", options, range(1))])))
-    for view, longest in ((frame.small(), 640), (frame.preview(), 1280)):
+    for view, longest in ((frame.small(), small), (frame.preview(), 1280)):
         assert max(view.shape) == longest
         exact = cv2.resize(whole(frame), view.shape[1::-1], interpolation=cv2.INTER_AREA)
         grey = [cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(int) for each in (view, exact)]

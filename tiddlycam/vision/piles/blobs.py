@@ -154,4 +154,5 @@ def _spread(small: Floats, bare: Floats, guess: Floats, reach: float) -> Floats:
         cv2.blur(each, box, each)
     cv2.scaleAdd(guess, _GUESS_WEIGHT, mat, mat)
     mat /= weight[..., None] + _GUESS_WEIGHT
-    return np.maximum(mat, _DARKEST_MAT_LEVELS, out=mat)
+    np.maximum(mat, _DARKEST_MAT_LEVELS, out=mat)
+    return np.asarray(mat)
