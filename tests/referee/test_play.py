@@ -97,6 +97,18 @@ def test_a_shot_out_of_turn_is_a_question():
     assert [answer.label for answer in game.questions[0].entry.body.answers] == ["Accept it", "Put it back"]
 
 
+def test_a_second_shot_by_mistake_is_no_two_passes_where_a_colour_must_miss_its_turn():
+    director = opened()
+    director.play("B3", (80, 20))
+    director.play("G3", "off")
+    director.play("R3", (-90, -20))
+    director.play("Y3", (60, -200))
+    director.play("Y4", (200, -250), foul="accepted")
+    director.play("B3", (150, 90))
+    director.play("R3", (-150, -120))
+    assert_called_right(Sitting(director).finish())
+
+
 @pytest.mark.parametrize("mishap", ["hover", "put_down_squidger", "nudge_pot", "knock_camera", "rest_arm", "crowd"])
 def test_handling_is_no_shot(mishap):
     director = opened()

@@ -1,6 +1,5 @@
 """How games begin and end."""
 
-import itertools
 import math
 
 import pytest
@@ -16,12 +15,11 @@ from tiddlycam.simulate.position import Kit, arrange, named
 
 def shuffle_to_the_end(director, stop=lambda game: False):
     """Each colour moves its one wink to and fro."""
-    for n in itertools.count():
-        if director.game.turn is None or stop(director.game):
-            break
+    while director.game.turn and not stop(director.game):
         name = f"{director.game.turn.initial}3"
         x, y = SPREAD[name]
-        director.play(name, (x + 100 * (n // 4 % 2 == 0), y))
+        there = director.table.winks[named(director.table.kit, name)] == (x, y)
+        director.play(name, (x + 100 * there, y))
     return director
 
 
@@ -58,6 +56,18 @@ def test_the_players_bell_decides_the_last_shot(error):
     director.start(Colour.BLUE)
     for name, mm in SPREAD.items():
         director.play(name, mm)
+    sitting = Sitting(shuffle_to_the_end(director)).finish()
+    assert sitting.game.game.result.ended is Ending.ROUNDS
+    assert_called_right(sitting)
+
+
+def test_play_goes_on_past_a_silent_pass_that_our_clock_makes_the_last_turn():
+    director = Director(arrange(Kit(), {}, corners=True), time_limit=30)
+    director.bell_error = 22
+    director.start(Colour.BLUE)
+    for name, mm in SPREAD.items():
+        director.play(name, mm)
+    shuffle_to_the_end(director, stop=lambda game: game.round == 4 and game.turn is game.starter).pass_turn()
     sitting = Sitting(shuffle_to_the_end(director)).finish()
     assert sitting.game.game.result.ended is Ending.ROUNDS
     assert_called_right(sitting)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from tiddlycam.referee.hypothesis import BELL, END, INSTANT, Call, Hypothesis, Stage
 from tiddlycam.rules import Bell, End, Ending, IllegalMove, Pass, Rules
+from tiddlycam.rules.game import LAST_ROUND
 
 _LEEWAY = 100.0  # seconds between the players' clock and ours
-_LAST_PASS = 2.0
+_LAST_PASS, _MOST_LAST_PASSES = 2.0, 2
 _STOPPED = 4.5
 _LATER_BELL, _OVERRUN = 0.7, 3.5  # the players' clock is a little behind ours, or they have stopped it for long
 _OTHER_BELL, _EACH_SECOND_OUT = 0.5, 1 / 60
@@ -43,6 +44,14 @@ def reopened(hypothesis: Hypothesis, t: float) -> Hypothesis | None:
     return replace(unrung, clock=replace(unrung.clock, rings=False), overran=ended_at, remarks=remarks).paying(_OVERRUN)
 
 
+def reopened_after_passes(hypothesis: Hypothesis, t: float) -> Hypothesis | None:
+    """As `reopened`, where by our clock no turns are left but ones that may have been passed without a word."""
+    if hypothesis.game.round != LAST_ROUND:
+        return None
+    ending = _passed_out(hypothesis)
+    return reopened(ending, t) if ending.game.result else None
+
+
 def concluded(hypothesis: Hypothesis) -> Hypothesis | None:
     """Play has stopped; this is the cheapest hypothesis in which that is because rounds were over."""
     if hypothesis.game.result:
@@ -55,10 +64,7 @@ def concluded(hypothesis: Hypothesis) -> Hypothesis | None:
     if hypothesis.game.rules is Rules.FAMILY:
         return None
     endings = []
-    for ending in (hypothesis, *_with_other_bells(hypothesis)):
-        for n in range(2):
-            if ending.game.turn:
-                ending = ending.playing(("last pass", 0, n), 0, Pass(ending.game.turn)).paying(_LAST_PASS)
+    for ending in map(_passed_out, (hypothesis, *_with_other_bells(hypothesis))):
         if ending.game.result:
             text = "The last turn was not seen, and is taken as passed."
             passed = ending.calls[-1].key[0] == "last pass"
@@ -73,6 +79,13 @@ def stopped(hypothesis: Hypothesis, t: float) -> Hypothesis:
         return ending
     hypothesis = hypothesis.playing(END, t, End()).paying(_STOPPED)
     return hypothesis.remarking(END, t, "The table was cleared, so the game is scored as it stood.", guess=True)
+
+
+def _passed_out(hypothesis: Hypothesis) -> Hypothesis:
+    for n in range(_MOST_LAST_PASSES):
+        if hypothesis.game.turn:
+            hypothesis = hypothesis.playing(("last pass", 0, n), 0, Pass(hypothesis.game.turn)).paying(_LAST_PASS)
+    return hypothesis
 
 
 def _with_other_bells(hypothesis: Hypothesis) -> list[Hypothesis]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tiddlycam.model.observation import LIKELY_DROP
 from tiddlycam.referee.amend import Pair
-from tiddlycam.referee.bell import reopened, rung, stopped
+from tiddlycam.referee.bell import reopened, reopened_after_passes, rung, stopped
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis, Stage
 from tiddlycam.referee.matching import Outcome, outcomes
@@ -73,14 +73,21 @@ class _Round:
         elif hypothesis.stage is Stage.PLAYING and hypothesis.game.result:
             yield self._cleared(hypothesis)
             yield from self._played(hypothesis)
-            if may_stop and (resumed := reopened(hypothesis, diff.now.changed_at)):
-                yield from (each for each in self._played(resumed) if len(each.shots) > len(hypothesis.shots))
+            if may_stop:
+                yield from self._shot_after(reopened(hypothesis, diff.now.changed_at))
         elif hypothesis.stage is Stage.PLAYING:
             yield from self._played(hypothesis)
+            if may_stop:
+                yield from self._shot_after(reopened_after_passes(hypothesis, diff.now.changed_at))
             if may_stop and hypothesis.shots and self._looks_like_clearing(hypothesis):
                 yield replace(stopped(hypothesis, diff.now.changed_at), stage=Stage.CLEARING).paying(CLEARING)
         else:
             yield from self._opened(hypothesis)
+
+    def _shot_after(self, resumed: Hypothesis | None) -> Iterator[Hypothesis]:
+        """Only a shot shows that play goes on."""
+        if resumed:
+            yield from (each for each in self._played(resumed) if len(each.shots) > len(resumed.shots))
 
     def _opened(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         diff = self._diff

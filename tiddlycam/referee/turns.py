@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tiddlycam.referee.amend import Pair, amended
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.squops import cost_of_parting
-from tiddlycam.rules import Change, Colour, Fate, Pass, Rules, SetWinks, Wink
+from tiddlycam.rules import Change, Colour, Fate, Pass, Rules, SetWinks, Shot, Wink
 
 _PASS, _UNSEEN_SHOT = 3.8, 1.2  # a turn that left no trace: with the camera watching, and with it blind
 _OUT_OF_TURN = 4.2  # on top of the cost of any foul
@@ -53,6 +53,8 @@ def turns(
             return
         if game.turn is colour and not game.nominated:
             yield passed, None, False
+            if n and _played_last(hypothesis, colour):
+                break  # it may have played twice by mistake, and then the turn that was due still is
             return
         if n < most:
             key = ("pass", seq, len(passed.calls))
@@ -61,6 +63,11 @@ def turns(
             )
     if hypothesis.game.turn:
         yield hypothesis.paying(_OUT_OF_TURN), None, True
+
+
+def _played_last(hypothesis: Hypothesis, colour: Colour) -> bool:
+    last = hypothesis.calls[-1].move
+    return isinstance(last, Shot) and last.colour is colour
 
 
 def _pass_cost(hypothesis: Hypothesis) -> float:
