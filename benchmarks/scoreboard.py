@@ -1,6 +1,6 @@
 """Times each shot from the hand leaving the mat to the last of 20 screens being told.
 
-    python -m benchmarks.scoreboard [VIDEO] [--seconds N]
+    python -m benchmarks.scoreboard [VIDEO] [--seconds N] [--core N]
 
 `tiddlycam live` plays the video at its own pace in a process of its own, so this takes as long as the video does, and
 needs an idle machine. The video's truth, a .json beside it, says when each shot was played. When the hand was clear is
@@ -90,12 +90,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path, nargs="?", default=SAMPLE)
     parser.add_argument("--seconds", type=float, help="stop after this much of the video")
+    parser.add_argument("--core", type=int, help="keep the referee, with its decoding and its server, to this core")
     arguments = parser.parse_args()
     truth = json.loads(arguments.video.with_suffix(".json").read_text(encoding="utf-8"))
     seconds = min(arguments.seconds or truth["seconds"], truth["seconds"])
     clear = clear_times(arguments.video, seconds)
     options = ("--source", str(arguments.video), "--time-limit", truth["time_limit"])
-    with tempfile.TemporaryDirectory() as home, served(Path(home), "live", *options) as address:
+    with tempfile.TemporaryDirectory() as home, served(Path(home), "live", *options, core=arguments.core) as address:
         screens = asyncio.run(watch(address, seconds - 4))
 
     shots = [shot for game in truth["games"] for shot in game["shots"] if shot["t"] < seconds - 15]

@@ -11,9 +11,11 @@ from pathlib import Path
 
 
 @contextmanager
-def served(home: Path, *arguments: str, port: int = 0) -> Iterator[str]:
-    """Gives its address, on loopback."""
+def served(home: Path, *arguments: str, port: int = 0, core: int | None = None) -> Iterator[str]:
+    """Gives its address, on loopback. With `core`, on Linux, it runs on that core alone."""
     command = [sys.executable, "-m", "tiddlycam", *arguments, "--host", "127.0.0.1", "--port", str(port)]
+    if core is not None:
+        command = ["taskset", "--cpu-list", str(core), *command]
     environment = {**os.environ, "TIDDLYCAM_HOME": str(home)}
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True

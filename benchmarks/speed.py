@@ -1,12 +1,14 @@
 """Times `score` against bare decoding, and the watcher frame by frame.
 
-    python -m benchmarks.speed VIDEO [--time-limit M:SS] [--part score|frames]
+    python -m benchmarks.speed VIDEO [--part score|frames|hour] [options of `tiddlycam score`]
 
 `score` gives the wall time of the whole command against PyAV alone, and its peak memory. `frames` gives CPU times
-on one thread. A call's fitting is all that the fitter did in the CALL_SECONDS before a shot was called.
+on one thread. A call's fitting is all that the fitter did in the CALL_SECONDS before a shot was called. `hour`, which
+runs only when asked for and on Linux, follows the memory of `score` through the video repeated to fill an hour.
 """
 
 import argparse
+import math
 import os
 import subprocess
 import sys
@@ -30,7 +32,12 @@ from tiddlycam.vision.watch.watcher import Watcher
 CALL_SECONDS = 1.5  # from a shot to its call, at the slowest
 
 
-def against_decoding(video: Path, time_limit: str) -> None:
+def start_scoring(videos: list[Path], home: str, options: list[str]) -> subprocess.Popen:
+    command = [sys.executable, "-m", "tiddlycam", "score", *map(str, videos), *options, "--json"]
+    return subprocess.Popen(command, env=os.environ | {"TIDDLYCAM_HOME": home}, stdout=subprocess.DEVNULL)
+
+
+def against_decoding(video: Path, options: list[str]) -> None:
     began = time.perf_counter()
     with av.open(video) as container:
         container.streams.video[0].thread_type = "AUTO"
@@ -38,12 +45,25 @@ def against_decoding(video: Path, time_limit: str) -> None:
             pass
     decoding, began = time.perf_counter() - began, time.perf_counter()
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "tiddlycam", "score", str(video), "--time-limit", time_limit, "--json"]
-        run = subprocess.Popen(command, env=os.environ | {"TIDDLYCAM_HOME": home}, stdout=subprocess.DEVNULL)
-        usage = os.wait4(run.pid, 0)[2]
+        _, status, usage = os.wait4(start_scoring([video], home, options).pid, 0)
+    if status:
+        raise SystemExit("score failed")
     scoring = time.perf_counter() - began
     print(f"decoding {decoding:.1f} s, score {scoring:.1f} s: {scoring / decoding:.2f} times as long")
     print(f"peak memory {usage.ru_maxrss / 1024:.0f} MB")
+
+
+def through_an_hour(video: Path, options: list[str]) -> None:
+    with Recording([video]) as recording:
+        times = math.ceil(3600 / recording.duration)
+    sizes = []
+    with tempfile.TemporaryDirectory() as home, start_scoring([video] * times, home, options) as run:
+        while run.poll() is None:
+            sizes.append(int(Path(f"/proc/{run.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20)
+            time.sleep(0.05)
+    if run.returncode:
+        raise SystemExit("score failed")
+    print("peak MB in each sixth of the run:", *(part.max() for part in np.array_split(sizes, 6)))
 
 
 def timed(owner: type, method: str, spent: list[float]) -> None:
@@ -91,13 +111,14 @@ def frame_by_frame(video: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("video", type=Path)
-    parser.add_argument("--time-limit", default="20:00")
-    parser.add_argument("--part", choices=("score", "frames"))
-    options = parser.parse_args()
-    if options.part != "frames":
-        against_decoding(options.video, options.time_limit)
-    if options.part != "score":
+    parser.add_argument("--part", choices=("score", "frames", "hour"))
+    options, for_score = parser.parse_known_args()
+    if options.part in (None, "score"):
+        against_decoding(options.video, for_score)
+    if options.part in (None, "frames"):
         frame_by_frame(options.video)
+    if options.part == "hour":
+        through_an_hour(options.video, for_score)
 
 
 if __name__ == "__main__":
