@@ -75,3 +75,18 @@ def test_a_wink_that_flew_in_is_not_believed_to_lie_just_under_another():
         )
         sitting.waiting[n] = replace(each, reading=replace(each.reading, overlaps=tuple(under)))
     assert_called_right(sitting.finish())
+
+
+def test_an_unseen_pot_is_not_taken_for_a_wink_that_slid_right_under_a_jogged_one():
+    director = opened({"B3": (150, 60), "G1": (-70, -40), "R3": (-150, -90), "Y3": (150, -90)})
+    for name, mm in {"B4": (0, -60), "G4": (-300, 200), "R4": (-300, -200), "Y4": (300, -200)}.items():
+        director.play(name, mm)
+    director.play("B5", (-72, 10))
+    for name, mm in {"G4": (-320, 100), "R4": (-320, -100), "Y4": (320, -100)}.items():
+        director.play(name, mm)
+    director.play("B4", "pot", stay=True)
+    director.play("B5", (-71, -28), {"G1": (-70, -42)})
+    director.play("G4", (-200, 150))
+    sitting = Sitting(director)
+    sitting.waiting = [replace(each, pot_stirred=0.15, drops=0, in_pot={}) for each in sitting.waiting]
+    assert_called_right(sitting.finish())

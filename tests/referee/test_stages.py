@@ -7,7 +7,7 @@ import pytest
 from tests.referee.table import SPREAD, Sitting, assert_called_right, opened, summary
 from tiddlycam.model.commands import Configure
 from tiddlycam.model.settings import Settings
-from tiddlycam.rules import Colour, Ending
+from tiddlycam.rules import Colour, Ending, Rules
 from tiddlycam.session.status import Phase
 from tiddlycam.simulate.director import Director
 from tiddlycam.simulate.position import Kit, arrange, named
@@ -125,6 +125,28 @@ def test_first_shots_that_only_just_cross_the_baseline_count():
 
 def test_a_warm_up_is_no_game():
     director = opened(SPREAD | {"B4": (300, 200)})
+    director.clear_up()
+    assert not Sitting(director).finish().scorer.record.match.games
+
+
+@pytest.mark.parametrize("rules", Rules)
+@pytest.mark.parametrize("ends", [("pot", "pot", (150, 60)), ("pot", "pot", "off"), ("pot", "off")])
+def test_a_game_may_open_with_pots_from_the_corner(rules, ends):
+    director = Director(arrange(Kit(), {}, corners=True), seed=3)
+    director.start(director.squidge_off(), rules)
+    for number, end in enumerate(ends, 3):
+        director.play(f"{director.game.turn.initial}{number}", end)
+    director.play(f"{director.game.turn.initial}3", (-150, -90))
+    report, truth = (sitting := Sitting(director, rules=rules).finish()).report, sitting.script.truth()
+    assert [(shot["colour"], shot["potted"], shot["off"]) for shot in report["games"][0]["shots"]] == [
+        (shot["colour"], shot["potted"], shot["off"]) for shot in truth["games"][0]["shots"]
+    ]
+
+
+def test_a_warm_up_of_pots_is_no_game():
+    director = opened({})
+    director.play("B3", "pot")
+    director.play("B4", "pot")
     director.clear_up()
     assert not Sitting(director).finish().scorer.record.match.games
 

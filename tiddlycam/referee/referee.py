@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 from itertools import pairwise
@@ -22,7 +23,7 @@ from tiddlycam.referee.opening import first_hypotheses, is_set_out
 from tiddlycam.referee.put_back import IN_PLACE_MM, MOST_CHANGES, Change, undone
 from tiddlycam.referee.squops import other_ways
 from tiddlycam.referee.stages import CLEARING, WITHIN, next_hypotheses, refined
-from tiddlycam.rules import Game, Rules, Shot, Wink
+from tiddlycam.rules import Game, Position, Rules, Shot, Wink
 
 _MOST_HYPOTHESES, _MOST_RETOLD, _MOST_CONCLUDED = 24, 8, 6
 _QUIET_SHARE = 0.6  # of the usual time between shots: footage that ends sooner was cut off
@@ -187,6 +188,8 @@ class Referee:
             and any(mat.behind_baseline(disc.mm) < -BASELINE_SLACK_MM for disc in diff.arrivals)
         ):
             return False  # a short shot, which leaves its wink near the corner
+        if not over and _are_still_potted(hypothesis.game.position, diff):
+            return False
         return (spread or hypothesis.stage is Stage.JOINING or over) and is_set_out(
             diff, nearly=over and any(diff.in_corner(disc.mm) for disc in diff.arrivals)
         )
@@ -227,6 +230,13 @@ def _after_ruling(
     put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > IN_PLACE_MM}
     board = replace(board, spots=spots, strays=strays)
     return replace(hypothesis, board=board, clock=clock, ruled=ruled | hypothesis.ruled, put_back=put_back)
+
+
+def _are_still_potted(position: Position, diff: ObservationDiff) -> bool:
+    """A game that opens with pots from the corner looks set out, but for the winks that have not come back."""
+    shown = Counter(disc.colour for disc in diff.discs.values())
+    unpotted = Counter(wink.colour for wink in position.winks() if wink not in position.potted)
+    return bool(position.potted) and all(shown[wink.colour] <= unpotted[wink.colour] for wink in position.potted)
 
 
 def _lifted_and_replaced(first: ObservationDiff, second: ObservationDiff) -> bool:
