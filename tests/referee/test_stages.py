@@ -143,6 +143,19 @@ def test_a_game_may_open_with_pots_from_the_corner(rules, ends):
     ]
 
 
+def test_the_starter_keeps_the_start_after_a_first_shot_that_stays_in_the_corner():
+    director = Director(arrange(Kit(), {}, corners=True), seed=3)
+    director.start(winner := director.squidge_off())
+    name = f"{winner.initial}3"
+    x, y = director.table.winks[named(director.table.kit, name)]
+    places = ((math.copysign(across, x), math.copysign(up, y)) for across in (900, 870, 840) for up in (440, 410, 380))
+    director.play(name, next(mm for mm in places if director.is_clear(mm) and math.dist(mm, (x, y)) > 25))
+    for _ in range(2):
+        name = f"{director.game.turn.initial}3"
+        director.play(name, SPREAD[name])
+    assert Sitting(director).finish().game.game.starter is winner
+
+
 def test_a_warm_up_of_pots_is_no_game():
     director = opened({})
     director.play("B3", "pot")

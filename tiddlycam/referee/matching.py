@@ -38,7 +38,7 @@ _HIDDEN, _IN_PLAIN_VIEW = 0.1, 9.0  # it is where it was; the second is for each
 _OVERLOOKED_EASILY, _OVERLOOKED, _OVERLOOKED_THOUGH_REACHED = 2.0, 4.0, 6.0  # the most that this costs
 _UNDER_A_LARGER, _UNDER_ITS_OWN_SIZE_AGAIN, _UNDER_ITS_OWN_SIZE = 1.0, 2.5, 3.5
 _SUNK_IN_ITS_PILE, _TRAVELLED_ALONE = 0.5, 2.5
-_SLID_RIGHT_UNDER = 4.5  # a wink that was only jogged, which a sub from outside its pile would have pushed away
+_SLID_RIGHT_UNDER = 4.5  # of a wink that was only jogged: so deep a sub, from clear of it, would have pushed it away
 _ANOTHER_POT, _ANOTHER_UNSEEN_POT, _POT_WHILE_AWAY = 1.5, 0.3, 0.5
 _STIRRED_AGAIN = 1.5  # a further change in the pot, with no wink to account for it
 _UNNOTICED_SHARE, _CAMOUFLAGED_SHARE, _PINNED_SHARE = 0.15, 0.3, 0.6  # of a face, showing
@@ -166,7 +166,7 @@ class _Matching:
                 with_pile = self._disturbed(wink) and math.dist(disc.mm, spot.mm) < _GROMP_MM
                 cost = _UNDER_A_LARGER if room else _UNDER_ITS_OWN_SIZE_AGAIN if buried else _UNDER_ITS_OWN_SIZE
                 cost += (_SUNK_IN_ITS_PILE * spot.seen if with_pile else _TRAVELLED_ALONE) + pinned
-                cost += _SLID_RIGHT_UNDER * (not with_pile and self._lay_there(disc))
+                cost += _SLID_RIGHT_UNDER * (math.dist(disc.mm, spot.mm) > _PILE_MM and self._lay_there(disc))
                 options.append((cost, Shift(wink, spot.mm, disc.mm, guessed=True)))
         return options
 

@@ -17,6 +17,7 @@ from tiddlycam.rules import Change, Colour, Fate, Game, IllegalMove, SetWinks, S
 from tiddlycam.rules.squidge_off import OFF_THE_MAT, POTTED
 
 _TIE_MM, _TIE_BY_EYE_MM = 1.0, 4.0
+_SHORTEST_SHOT_MM = 20.0
 _AT_HOME_SHARE = 2 / 3  # of a colour, in a corner that is set out; a wink or two may lie hidden under the others
 # Costs; see odds.py.
 _NO_SQUIDGE_OFF, _PART_OF_A_SQUIDGE_OFF, _LEFT_OUT = 3.0, 1.0, 1.5
@@ -111,6 +112,8 @@ def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) 
     """Hypotheses in which this change is the first shot of the game that the camera sees."""
     joining = hypothesis.stage is Stage.JOINING
     moved = [shift for shift in outcome.shifts if (shift.distance > JOG_MM if joining else _leaves_home(shift, diff))]
+    if hypothesis.calls and not joining:
+        moved += [shift for shift in outcome.shifts if _falls_short(shift, hypothesis.game.starter, diff)]
     declared = hypothesis.calls and hypothesis.calls[0].ruled
     for colour in [hypothesis.game.starter] if declared else dict.fromkeys(shift.wink.colour for shift in moved):
         at = hypothesis.calls[0].at if hypothesis.calls else diff.now.changed_at - 1
@@ -157,6 +160,12 @@ def _leaves_home(shift: Shift, diff: ObservationDiff) -> bool:
     start, end, mat = shift.origin, shift.destination, diff.table.layout.mat
     crossed = start and end and mat.behind_baseline(start) > 0 and mat.behind_baseline(end) < -BASELINE_SLACK_MM
     return from_home and bool(crossed or not (end and diff.in_corner(end)))
+
+
+def _falls_short(shift: Shift, starter: Colour, diff: ObservationDiff) -> bool:
+    """The starter's first shot may never leave the corner."""
+    ends = (end and diff.in_corner(end) for end in (shift.origin, shift.destination))
+    return shift.wink.colour is starter and shift.distance > _SHORTEST_SHOT_MM and all(ends)
 
 
 def _distance(wink: Wink, board: Board, diff: ObservationDiff) -> float:
