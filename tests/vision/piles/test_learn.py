@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.vision.layout.scenes import STILLS
 from tests.vision.piles.tables import VENUE, named, shot, stage, table
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.table import Table
 from tiddlycam.rules.winks import Colour, Wink
 from tiddlycam.simulate.stills import mid_game, opening, still
+from tiddlycam.vision.calibrate import calibrate
 from tiddlycam.vision.piles import keep_learning, learn_set, read_table, wink_diameters
 
 
@@ -44,6 +46,15 @@ def test_the_number_and_size_of_winks(large, small, large_mm, small_mm):
 def test_red_and_blue_are_never_swapped(changes):
     shades = learnt(**changes).shades
     assert (np.argmax(shades[Colour.BLUE]), np.argmax(shades[Colour.RED])) == (0, 2)
+
+
+@pytest.mark.parametrize("degrees", [-30, 20])
+def test_a_camera_that_turns_every_hue_loses_no_colour(degrees):
+    ycrcb = cv2.cvtColor(cv2.imread(str(STILLS / "pub/opening.jpg")), cv2.COLOR_BGR2YCrCb)
+    turn = np.vstack([(1, 0, 0, 0), np.insert(cv2.getRotationMatrix2D((128, 128), degrees, 1), 0, 0, axis=1)])
+    picture = cv2.cvtColor(cv2.transform(ycrcb, turn), cv2.COLOR_YCrCb2BGR)
+    discs = read_table(picture, calibrate(picture)).discs
+    assert [sum(disc.colour is colour for disc in discs) for colour in Colour] == [6, 6, 6, 6]
 
 
 def test_a_lost_wink_is_counted_as_lost():

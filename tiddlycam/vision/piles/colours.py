@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,6 +56,18 @@ def unlikeness(one: Points, other: Points) -> float:
     """For logarithms of shades, on a scale where 1 is as far apart as two winks of one plastic can be."""
     difference = one - other
     return float(np.linalg.norm(difference - (1 - _BRIGHTNESS) * difference.mean())) / _ONE_PLASTIC
+
+
+def adopted(one: Candidate, shades: Points) -> Candidate:
+    """An orange disc is no wink, unless this table's red is that orange. `shades` are as from `log_shades`."""
+    if one.coloured:
+        return one
+    apart = [unlikeness(one.shade, shade) for shade in shades]
+    if min(apart) >= 1:
+        return one
+    own = np.eye(len(one.names))[np.argmin(apart)]
+    kinds, names = (np.append(chances[:-1], 0) + chances[-1] * own for chances in (one.kinds, one.names))
+    return replace(one, kinds=kinds, names=names)
 
 
 def name_odds(group: Sequence[Candidate]) -> Points:

@@ -16,7 +16,7 @@ from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import Size, WinkSet
 from tiddlycam.rules.winks import COLOURS, Colour
 from tiddlycam.vision.piles import features, judges
-from tiddlycam.vision.piles.colours import log_shades, unlikeness
+from tiddlycam.vision.piles.colours import adopted, log_shades, unlikeness
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
 from tiddlycam.vision.piles.pile import LIKELY, KnownDisc, PatchFit, fit_patch
 from tiddlycam.vision.piles.view import TableView, WinkScale
@@ -80,6 +80,7 @@ def _on_the_table(
     found, overlaps = fit.discs(judges.shipped()), fit.overlaps(judges.shipped())
     if not found:
         return _NOTHING
+    found = [adopted(one, shades) for one in found]
     possible = [colour in winks.colours for colour in COLOURS]
     colours = judges.shipped().colour(features.colour_features(patch, found, shades), possible)
     heights = np.array([max(one.height, 0) for one in found]) * scale.unit
