@@ -6,10 +6,12 @@ from fastapi.testclient import TestClient
 from tests.record.matches import SQUOP, saved
 from tests.waiting import until
 from tiddlycam.model.errors import Refusal
+from tiddlycam.model.settings import Settings
 from tiddlycam.record.library import Library
 from tiddlycam.rules import Rules
 from tiddlycam.web import jobs
 from tiddlycam.web.app import create_app
+from tiddlycam.web.kept_upload import KeptUpload, stopped_uploads
 from tiddlycam.web.routes import uploads
 
 
@@ -163,3 +165,20 @@ def test_a_transcript_opens_as_a_match_once_with_its_names_and_date(reviewer):
     assert (view["began"][:10], view["totals"]["points"]) == ("2024-03-25", {"Ann": "5", "Bob": "2"})
     refused = finished(reviewer, send(reviewer, {"b.winks": b"start red\nblue: B1 pot"}).json())
     assert refused["error"].startswith("b.winks, line 2: it is red's turn")
+
+
+def test_an_upload_that_is_being_cleared_is_not_offered_again(tmp_path, monkeypatch):
+    received = tmp_path / "received"
+    received.mkdir()
+    (received / "part-01.mp4").write_bytes(b"x")
+    upload, offered = KeptUpload.keep(tmp_path, received, ["game.mp4"], Settings()), []
+    release = upload.release
+
+    def release_as_a_page_looks():
+        release()
+        offered.extend(stopped_uploads(tmp_path))
+
+    monkeypatch.setattr(upload, "release", release_as_a_page_looks)
+    upload.clear()
+    assert not offered
+    assert not upload.folder.exists()

@@ -61,6 +61,10 @@ class KeptUpload:
         self._lock.release()
 
     def clear(self) -> None:
+        """The parts go while it is still claimed, or a page that looked just then would offer it again."""
+        for path in self.paths:
+            with suppress(OSError):
+                path.unlink()
         self.release()
         shutil.rmtree(self.folder, ignore_errors=True)
 
