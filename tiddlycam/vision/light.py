@@ -20,15 +20,16 @@ _LEVELS = np.arange(256, dtype=np.float32)
 
 def shades(picture: Image, gain: Image | None = None, floor: float = _FLOOR) -> Image:
     """Three planes: brightness, red against green, and blue against both. `gain` is taken out of B, G and R."""
-    blue, green, red = (
-        cv2.LUT(plane, np.log(_LEVELS / np.float32(each) + floor))
-        for plane, each in zip(cv2.split(picture), (1, 1, 1) if gain is None else gain, strict=True)
-    )
-    planes = np.empty((3, *blue.shape), np.float32)
+    planes = np.empty((3, *picture.shape[:2]), np.float32)
+    green, red, blue = planes  # each becomes one of the three in place, so that all stay in the processor's cache
+    gains = (1, 1, 1) if gain is None else gain
+    for channel, each, plane in zip(cv2.split(picture), gains, (blue, green, red), strict=True):
+        cv2.LUT(channel, np.log(_LEVELS / np.float32(each) + floor), plane)
     warm = red + green
-    np.multiply(warm + blue, 1 / 3, out=planes[0])
-    np.subtract(red, green, out=planes[1])
-    np.subtract(blue, warm * 0.5, out=planes[2])
+    red -= green
+    np.add(warm, blue, out=green)
+    green *= 1 / 3
+    cv2.scaleAdd(warm, -0.5, blue, blue)
     return planes
 
 
@@ -61,13 +62,13 @@ class ScanLines:
 
     def flicker(self, change: Image, cover: Image) -> Image | None:
         """The part of a change in brightness that both halves of each band share, if there is any."""
-        seen = np.where(cover.flat[self.samples], np.inf, change.flat[self.samples]).reshape(len(self.samples), 2, -1)
+        seen = np.where(cover.take(self.samples), np.inf, change.take(self.samples)).reshape(len(self.samples), 2, -1)
         seen.sort(axis=2)
         middles = np.take_along_axis(seen, np.isfinite(seen).sum(axis=2, keepdims=True) // 2, axis=2)[..., 0]
         middles = np.where(np.isfinite(middles), middles, np.where(np.isfinite(middles[:, ::-1]), middles[:, ::-1], 0))
         shared = np.clip(0, middles.min(axis=1), middles.max(axis=1)).astype(np.float32)
         strength = np.sort(np.abs(shared))[-len(shared) // _FLICKERING_PARTS]
-        return shared[self.band_of] if strength > _FAINTEST_FLICKER else None
+        return shared.take(self.band_of) if strength > _FAINTEST_FLICKER else None
 
 
 def middle(values: Image) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import cv2
 import numpy as np
@@ -98,29 +97,36 @@ class ActivityDetector:
         refresh = t - self._refreshed >= _REFRESH
         # Most rooms have no flicker, so it is only looked for now and then.
         difference, clear = self._relit(view, lines if refresh or self._flicker > _FORGOTTEN_FLICKER else None)
-        light, size = difference[0], np.abs(difference)
-        depth, hue, shimmer = size[0], cv2.max(size[1], size[2]), reference.shimmer
+        # This is most of the watcher's work, so each plane is used again as soon as it is free.
+        depth, hue, spare = np.abs(difference)
+        # Of hue, because shadows would swell that of brightness.
+        noise = _NOISE_MEDIANS * middle(spare.take(clear))
+        hue, shimmer, noisiness = cv2.max(hue, spare, hue), reference.shimmer, reference.noisiness
         if self._flicker > _FAINTEST_CHANGE / 2:
             # Where a camera's brightness swings and its colour does not, strong colours seem to change hue.
             wavering = reference.colourfulness() * np.float32(_WAVERING * self._flicker)
             hue, shimmer = np.maximum(hue - wavering, 0), shimmer + wavering
-        # Of hue, because shadows would swell that of brightness.
-        noise = reference.noisiness * np.float32(_NOISE_MEDIANS * middle(size[2].flat[clear]))
-        foreign = _foreign(light, depth, hue, reference.edges, noise)
-        step: Image = reduce(cv2.max, map(cv2.absdiff, reference.now, previous))
-        moving = (step - shimmer > _MOTION + _MOTION_SIGMAS * noise).view(np.uint8) & covers.watched
-        unease = _quantile(foreign.flat[clear], _UNEASY_SHARE)
+        step = cv2.absdiff(reference.now[0], previous[0])
+        for now, then in zip(reference.now[1:], previous[1:], strict=True):
+            cv2.max(step, cv2.absdiff(now, then, spare), step)
+        step -= shimmer
+        moving = (cv2.scaleAdd(noisiness, -_MOTION_SIGMAS * noise, step, step) > _MOTION).view(np.uint8)
+        moving &= covers.watched
+        foreign = _foreign(difference[0], depth, hue, reference, noise)
+        unease = _quantile(foreign.take(clear), _UNEASY_SHARE)
         covers.by_the_pot = self._occupied & BY_THE_POT
-        covers.find(t, foreign, depth, cv2.max(hue, depth) / _SOLID, moving, unease)
+        covers.find(t, foreign, depth, np.divide(cv2.max(hue, depth, hue), _SOLID, out=hue), moving, unease)
         # Against its surroundings, so that a soft shadow is no change.
-        self._light = _broad(difference)
-        self._detail = difference - self._light
-        detail = reduce(cv2.max, np.abs(self._detail)) - shimmer
+        detail, self._detail = np.zeros_like(spare), difference
+        for plane, light in zip(difference, self._light, strict=True):
+            plane -= _broad(plane, light)
+            cv2.max(detail, np.abs(plane, out=spare), detail)
+        detail -= shimmer
         # Compression leaves blotches on a dark cloth.
-        blotches = _BLOTCHES * _quantile(detail.flat[clear], _BLOTCHY_SHARE)
-        least = np.maximum(_CHANGE_SIGMAS * noise, max(_FAINTEST_CHANGE, blotches))
+        blotches = _BLOTCHES * _quantile(detail.take(clear), _BLOTCHY_SHARE)
+        least = cv2.max(np.multiply(noisiness, _CHANGE_SIGMAS * noise, out=spare), self._restless, spare)
         near: Image = cv2.dilate(covers.cover, CROSS, iterations=3)
-        changed = (detail > np.maximum(self._restless, least)).view(np.uint8) & self.mat & (1 - near)
+        changed = ((detail > least) & (detail > max(_FAINTEST_CHANGE, blotches)) & (self.mat > near)).view(np.uint8)
         if refresh:
             changed |= self._refresh(t, changed | near | moving) & self.mat
         return Activity(covers.cover, moving, changed, tuple(covers.covers))
@@ -128,10 +134,10 @@ class ActivityDetector:
     def _relit(self, view: Image, lines: ScanLines | None) -> tuple[Image, Image]:
         """Takes exposure and flicker out of the view. Returns how it then differs, and some clear cells of the mat."""
         reference, cover = self.reference, self._covers.cover
-        clear = reference.samples[cover.flat[reference.samples] == 0]
+        clear = reference.samples[cover.take(reference.samples) == 0]
         clear = clear if len(clear) > _FEWEST_CLEAR * len(reference.samples) else reference.samples
-        remembered = colours(reference.planes.reshape(3, -1)[:, clear])
-        self._gain, believed = gain_between(remembered, view.reshape(-1, 3)[clear], self._gain)
+        remembered = colours(reference.planes.reshape(3, -1).take(clear, 1))
+        self._gain, believed = gain_between(remembered, view.reshape(-1, 3).take(clear, 0), self._gain)
         reference.now = shades(view, self._gain)
         difference = reference.now - reference.planes
         if lines and (flicker := lines.flicker(difference[0], cover)) is not None:
@@ -144,10 +150,12 @@ class ActivityDetector:
     def _refresh(self, t: float, unsettled: Image) -> Image:
         """Follows slow changes. Returns the covers that turn out to be part of the table, and need measuring."""
         self._refreshed, reference, covers = t, self.reference, self._covers
-        settled = 1 - cv2.dilate(unsettled, CROSS, iterations=2)
-        reference.planes += self._detail * (settled * np.float32(_DETAIL_RATE))
-        clear = cv2.blur((1 - cv2.dilate(covers.cover, covers.arm)).astype(np.float32), covers.arm.shape)
-        reference.planes += self._light * (clear * _LIGHT_RATE)
+        settled = (1 - cv2.dilate(unsettled, CROSS, iterations=2)) * np.float32(_DETAIL_RATE)
+        clear = cv2.boxFilter(1 - cv2.dilate(covers.cover, covers.arm), cv2.CV_32F, covers.arm.shape)
+        clear *= np.float32(_LIGHT_RATE)
+        for plane, detail, light in zip(reference.planes, self._detail, self._light, strict=True):
+            cv2.accumulateProduct(detail, settled, plane)
+            cv2.accumulateProduct(light, clear, plane)
         self._restless *= (self._occupied & OCCUPIED == 0) * np.float32(_RESTLESS_FADING)
         reference.follow_tone(covers.cover)
         reference.find_edges()
@@ -158,21 +166,24 @@ class ActivityDetector:
         return furniture
 
 
-def _foreign(light: Image, depth: Image, hue: Image, edges: Image, noise: Image) -> Image:
+def _foreign(light: Image, depth: Image, hue: Image, reference: ReferenceView, noise: float) -> Image:
     """Above 1 is more than light could do. A shadow takes on the colour of the light that is left."""
-    outline = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, CROSS)
-    tinted = cv2.scaleAdd(np.minimum(light + _UNTINTED_DEPTH, 0), SHADOW_TINT, hue) - _TINT_SIGMAS * noise
-    outlined = cv2.scaleAdd(edges, -0.5, outline) - _OUTLINE_SIGMAS * noise
-    return cv2.max(cv2.max(tinted / _HUE, outlined / OUTLINE), np.maximum(_DEPTH_SLOPE * (depth - _DEPTH) + 1, 0))
+    tinted = light + _UNTINTED_DEPTH
+    cv2.threshold(tinted, 0, 0, cv2.THRESH_TRUNC, tinted)
+    cv2.scaleAdd(tinted, SHADOW_TINT, hue, tinted)
+    cv2.addWeighted(tinted, 1 / _HUE, reference.noisiness, -_TINT_SIGMAS * noise / _HUE, 0, tinted)
+    outlined = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, CROSS)
+    cv2.scaleAdd(reference.edges, -0.5, outlined, outlined)
+    cv2.addWeighted(outlined, 1 / OUTLINE, reference.noisiness, -_OUTLINE_SIGMAS * noise / OUTLINE, 0, outlined)
+    foreign = cv2.max(tinted, outlined, tinted)
+    deep = cv2.addWeighted(depth, _DEPTH_SLOPE, depth, 0, 1 - _DEPTH_SLOPE * _DEPTH, outlined)
+    return cv2.threshold(cv2.max(foreign, deep, foreign), 0, 0, cv2.THRESH_TOZERO, foreign)[1]
 
 
 def _quantile(values: Image, share: float) -> float:
     return float(np.sort(values)[int(len(values) * share)])
 
 
-def _broad(planes: Image) -> Image:
+def _broad(plane: Image, out: Image) -> Image:
     """What light could have done. A median follows a shadow's edge, and steps over a wink."""
-    broad = np.empty_like(planes)
-    for coarse, plane in zip(planes[:, ::2, ::2].copy(), broad, strict=True):
-        cv2.resize(cv2.medianBlur(coarse, _MEDIAN_CELLS), plane.shape[::-1], plane)
-    return broad
+    return cv2.resize(cv2.medianBlur(plane[::2, ::2], _MEDIAN_CELLS), plane.shape[::-1], out)

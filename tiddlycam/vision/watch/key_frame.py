@@ -14,7 +14,6 @@ from tiddlycam.vision.watch.registration import Registrar
 
 _PICTURES = 3
 _APART = 0.14  # seconds
-_BANDS = 16  # in which their median is taken, to spare memory
 _PATIENCE = 4.0  # seconds to wait for stillness, in a room that is never still
 _STEADY_LIGHT = 0.06  # a share; more is a fade, or an exposure that is still settling
 _MOTION_LEVELS = 14
@@ -84,7 +83,6 @@ def _differ(first: Image, second: Image) -> bool:
 def _median(pictures: list[Image]) -> Image:
     if len(pictures) < _PICTURES:
         return pictures[0]
-    for rows in zip(*(np.array_split(each, _BANDS) for each in pictures), strict=True):
-        first, second, third = rows
-        first[:] = np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
+    for first, second, third in zip(*pictures, strict=True):  # a row at a time, to spare memory
+        np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third), out=first)
     return pictures[0]

@@ -75,8 +75,10 @@ class Rectifier:
 
     def cells(self, small: Image) -> Image:
         side = 2 * math.ceil(_KERNEL_SIGMAS * self._smoothing) + 1
-        smooth = cv2.GaussianBlur(small, (side, side), self._smoothing)
-        return cv2.remap(smooth, self._map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,unused-ignore]
+        # OpenCV resamples four channels twice as fast as three.
+        smooth = cv2.cvtColor(cv2.GaussianBlur(small, (side, side), self._smoothing), cv2.COLOR_BGR2BGRA)
+        cells = cv2.remap(smooth, self._map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,unused-ignore]
+        return cv2.cvtColor(cells, cv2.COLOR_BGRA2BGR)
 
     def crop(self, frame: Frame, box: Box) -> Crop:
         source = holding(transformed(self.to_frame, corners_of(box)), frame.size, _KERNEL_PX)

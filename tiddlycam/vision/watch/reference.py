@@ -21,7 +21,6 @@ _TONE_SAMPLES = 1201
 _FEWEST_OF_A_TONE = 15  # samples
 _SHIMMER = 0.22  # of the contrast of an edge
 _TONE_STEP = 0.3  # in log brightness
-_TONES = 20  # steps
 _TONE_RATE = 0.8  # the share of its change that a tone follows at each refresh
 _FASTEST_TONE = 0.12  # in log brightness, at each refresh
 _CLUTTER_MM = 60
@@ -48,21 +47,22 @@ class ReferenceView:
         """An edge shimmers as the camera moves, however well the frames are registered."""
         edges = [cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, CROSS) for plane in self.planes]
         # A sensor's noise is a larger share of a dark channel.
-        darkest = self.planes[0] - cv2.max(*np.abs(self.planes[1:])) / 2
-        self.noisiness = cv2.exp(np.maximum(middle(darkest.flat[self.samples]) - darkest, 0))
+        darkest = cv2.scaleAdd(cv2.max(*np.abs(self.planes[1:])), -0.5, self.planes[0])
+        darker = np.subtract(middle(darkest.take(self.samples)), darkest, out=darkest)
+        self.noisiness = cv2.exp(cv2.threshold(darker, 0, 0, cv2.THRESH_TOZERO, darker)[1], darker)
         self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
 
     def colourfulness(self) -> Image:
-        first, second = (np.abs(plane - middle(plane.flat[self.samples])) for plane in self.planes[1:])
+        first, second = (np.abs(plane - middle(plane.take(self.samples))) for plane in self.planes[1:])
         return np.asarray(cv2.max(first, second))
 
     def follow_tone(self, cover: Image) -> None:
         """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
-        tones = np.minimum(self.planes[0] * np.float32(1 / _TONE_STEP), _TONES - 1).astype(np.uint8)
+        tones = (self.planes[0] * np.float32(1 / _TONE_STEP)).astype(np.uint8)
         # Covers off the mat are not left out, or a table that has once been taken for one could never recover.
-        clear = self._spread[(cover.flat[self._spread] & self.mat.flat[self._spread]) == 0]
-        changes = self.now.reshape(3, -1)[:, clear] - self.planes.reshape(3, -1)[:, clear]
-        steps, theirs = np.zeros((3, 256), np.float32), tones.flat[clear]
+        clear = self._spread[(cover.take(self._spread) & self.mat.take(self._spread)) == 0]
+        changes = self.now.reshape(3, -1).take(clear, 1) - self.planes.reshape(3, -1).take(clear, 1)
+        steps, theirs = np.zeros((3, 256), np.float32), tones.take(clear)
         for tone in np.flatnonzero(np.bincount(theirs) >= _FEWEST_OF_A_TONE):
             steps[:, tone] = _middles(changes[:, theirs == tone]) * _TONE_RATE
         for plane, step in zip(self.planes, steps.clip(-_FASTEST_TONE, _FASTEST_TONE), strict=True):
@@ -71,7 +71,7 @@ class ReferenceView:
     def clutter(self, occupied: Image) -> Image:
         """Where things far bigger than a wink lie, such as beer mats. `occupied` marks the winks and the pot."""
         mat = _middles(self.planes.reshape(3, -1)[:, self.samples])
-        light, first, second = np.abs(self.planes - mat[:, None, None])
+        light, first, second = (np.abs(plane - level) for plane, level in zip(self.planes, mat, strict=True))
         unlike = (light > _CLUTTER_DEPTH) | (cv2.max(first, second) > _CLUTTER_HUE)
         unlike = unlike.view(np.uint8) & self.mat & (1 - occupied)
         side = round(_CLUTTER_MM / self.cell_mm)
@@ -86,8 +86,9 @@ class ReferenceView:
         if not len(within) or not len(around):
             return False
         now, then = (planes.reshape(3, -1) for planes in (self.now, self.planes))
-        mat = _middles(now[:, around])[:, None]
-        return bool(np.abs(now[:, within] - mat).sum() > _HIDING_SHARE * np.abs(then[:, within] - mat).sum())
+        mat = _middles(now.take(around, 1))[:, None]
+        unlike_now, unlike_then = (np.abs(each.take(within, 1) - mat).sum() for each in (now, then))
+        return bool(unlike_now > _HIDING_SHARE * unlike_then)
 
     def shows_through(self, cover: Image, marks: Image) -> bool | None:
         """Whether nearly all the table's own edges still show in the `marks` under a cover; None if there are none."""

@@ -10,6 +10,7 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.vision.watch.activity import Activity
 from tiddlycam.vision.watch.grid import CELL_MM, Cells, Grid
+from tiddlycam.vision.watch.reference import CROSS
 
 SETTLE = 0.19  # seconds with no cover and no motion
 _CLEARANCE_MM = 10.0
@@ -73,13 +74,18 @@ class SettleDetector:
     def settled(self) -> list[Settled]:
         if not self._doubtful.any():
             return []
-        waiting = cv2.bitwise_and(self._doubtful, cv2.dilate(self.unsteady, np.ones((3, 3), np.uint8)))
+        waiting = cv2.bitwise_and(self._doubtful, cv2.dilate(self.unsteady, CROSS))
         ready = (self._doubtful > cv2.dilate(waiting, self._clearance, iterations=2)).view(np.uint8)
         if not ready.any():
             return []
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(ready, np.ones((3, 3), np.uint8)))
-        parts = ((label, np.s_[y : y + h, x : x + w]) for label, (x, y, w, h, _) in enumerate(boxes))
-        return [Settled(cells, (labels[cells] == label) & ready[cells].view(bool)) for label, cells in parts if label]
+        count, labels = cv2.connectedComponents(cv2.dilate(ready, CROSS))  # its statistics cost seven times as much
+        parts = []
+        for label in range(1, count):
+            own = labels == label
+            x, y, width, height = cv2.boundingRect(own.view(np.uint8))
+            cells = np.s_[y : y + height, x : x + width]
+            parts.append(Settled(cells, own[cells] & ready[cells].view(bool)))
+        return parts
 
     def is_steady(self, cells: Cells) -> bool:
         return bool(self._stirred_at[cells].max() <= self._t - SETTLE)
