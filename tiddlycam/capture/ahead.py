@@ -9,14 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tiddlycam.model.frame import Frame
 
-_PIXELS_AHEAD = 25e6  # 38 MB: twelve frames of 1080p, or three of 4K
-_FEWEST, _MOST = 2, 16  # frames
+_MOST_PIXELS = 50e6  # in the frames that are held at once: 75 MB
+_DECODERS_FRAMES = 4  # of those, the ones that the decoder holds for itself
+_FEWEST_AHEAD = 2  # frames
+_MOST_AHEAD = 20  # frames
 
 
 def ahead(frames: Iterable[Frame], period: float, size: tuple[int, int]) -> Generator[Frame, None, None]:
     """The same frames, with a small view made ready about every `period` seconds. Close it before its source."""
     source, made = iter(frames), -math.inf
-    depth = min(max(round(_PIXELS_AHEAD / max(math.prod(size), 1)), _FEWEST), _MOST)
+    depth = min(max(round(_MOST_PIXELS / max(math.prod(size), 1)) - _DECODERS_FRAMES, _FEWEST_AHEAD), _MOST_AHEAD)
 
     def fetch() -> Frame | None:
         nonlocal made

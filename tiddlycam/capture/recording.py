@@ -162,19 +162,20 @@ class Recording:
             return times.timed((strictly if self._strict else decode)(container, stream))
 
         frames = timed()
-        t, first = next(frames, (0.0, None))
-        if first is None:
+        t, frame = next(frames, (0.0, None))  # the loop below lets go of it, which spares 12 MB at 4K
+        if frame is None:
             raise Refusal(f"{path} is damaged or cut off: none of its frames can be read.")
-        coding = Coding.of(first, stream.codec_context, _quarter_turns(first, path), stream.sample_aspect_ratio)
+        coding = Coding.of(frame, stream.codec_context, _quarter_turns(frame, path), stream.sample_aspect_ratio)
+        size = frame.width, frame.height
         if before is not None:
-            coding = _turned_like(before, first, coding)
-        if sought := wanted > 0 and _sought(container, stream, first, wanted / source.pace):
+            coding, before = _turned_like(before, frame, coding), None
+        if sought := wanted > 0 and _sought(container, stream, frame, wanted / source.pace):
             frames = timed()
         else:
-            yield t, first, coding, False
+            yield t, frame, coding, False
         for t, frame in frames:
-            if (frame.width, frame.height) != (first.width, first.height):  # a browser's recorder does this
-                frame = frame.reformat(first.width, first.height)
+            if (frame.width, frame.height) != size:  # a browser's recorder does this
+                frame = frame.reformat(*size)
             yield t, frame, coding, sought
             sought = False
 

@@ -10,7 +10,6 @@ from typing import Any
 from tiddlycam.capture.camera import is_live, open_camera
 from tiddlycam.capture.container import NotAVideo
 from tiddlycam.capture.live import SLOW_TO_OPEN
-from tiddlycam.capture.picture import NotAPicture, read_picture
 from tiddlycam.capture.recording import Recording
 from tiddlycam.capture.sample import CameraSample, facts_of
 from tiddlycam.capture.usb import ArrayFrame
@@ -44,6 +43,8 @@ def _feed(source: str | None, take: Callable[[Frame], bool]) -> dict[str, Any]:
     """Shows frames to `take` until it has enough or they stop, and at least one. Gives the source's facts."""
     if source is None or is_live(source):
         return _feed_from_camera(source, take)
+    from tiddlycam.capture.picture import NotAPicture, read_picture  # its decoders are 10 MB that `score` can spare
+
     try:
         picture = read_picture(Path(source))
     except NotAPicture:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -70,14 +71,14 @@ def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, s
     if min(rows, columns) < _LEAST_SQUARES or not usable.any():
         return None
     image = image[: rows * step, : columns * step]
-    small = cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA).astype(np.float32)
-    mat = _commonest(small, usable, _TILE_MM / square_mm)
+    small = cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA)
+    # A channel at a time and in place, because a whole 4K picture is when `score` needs the most memory.
+    channels, cloth = cv2.split(small), _commonest(small, usable, _TILE_MM / square_mm)
     for tolerance, reach in _PASSES:
-        light, tint = _against(small, mat)
-        plain = (tint < tolerance) & (light > _SHADOWED) & (light < _GLARING) & usable
-        mat = _spread(small, cv2.erode(plain.view(np.uint8), _NEIGHBOURS).astype(np.float32), mat, reach / square_mm)
-    light, tint = _against(small, mat)
-    odd = ((tint > _LEAST_TINT) | (light < _SHADOWED) | (light > _GLARING)) & usable
+        plain = _against(channels, cloth, tolerance)[0] & usable
+        _spread(channels, cv2.erode(plain.view(np.uint8), _NEIGHBOURS), cloth, reach / square_mm)
+    plain, tint = _against(channels, cloth, _LEAST_TINT)
+    odd, mat = ~plain & usable, np.moveaxis(cloth, 0, 2)
     seeds = cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, _OPENING, anchor=(0, 0))
     seeds = np.roll(seeds, (1, 1), (0, 1))  # an even kernel shifts what it opens
     for x, y in np.rint((expected + 0.5) / step - 0.5).astype(int).tolist():
@@ -95,12 +96,20 @@ def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, s
     return Blobs(step, mat, groups, boxes, promise)
 
 
-def _against(small: Floats, mat: Floats) -> tuple[Floats, Floats]:
-    """How brightly lit each square would be if it were mat, and how far its colour is from the mat's even so."""
-    along = np.einsum("ijk,ijk->ij", small, mat)
-    square = np.einsum("ijk,ijk->ij", mat, mat)
-    across = np.maximum(np.einsum("ijk,ijk->ij", small, small) - along * along / square, 0)
-    return along / square, np.sqrt(across) / (np.sqrt(square / 3) + _DIM)
+def _against(channels: Sequence[Image], cloth: Floats, tolerance: float) -> tuple[Mask, Floats]:
+    """Which squares could be mat in some usual light, and how far each one's colour is from the mat's in any."""
+    along, square, across = np.zeros_like(cloth)
+    for channel, plane in zip(channels, cloth, strict=True):
+        along += channel * plane
+        cv2.accumulateSquare(plane, square)
+        cv2.accumulateSquare(channel, across)
+    light = along / square
+    usual = (light > _SHADOWED) & (light < _GLARING)
+    across -= np.multiply(along, light, out=along)
+    tint = np.sqrt(np.maximum(across, 0, out=across), out=light)
+    square /= 3
+    tint /= np.add(np.sqrt(square, out=square), _DIM, out=square)
+    return usual & (tint < tolerance), tint
 
 
 def _grouped(seeds: Image, square_mm: float) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -119,8 +128,8 @@ def _sifted(part: Image, mat: Floats, px_per_mm: float, squares: tuple[int, int]
     return np.asarray(cv2.resize(logits[:-1].max(0) - logits[-1], squares, interpolation=cv2.INTER_AREA) > 0)
 
 
-def _commonest(small: Floats, usable: Mask, tile: float) -> Floats:
-    """The commonest colour of each tile, blended smoothly."""
+def _commonest(small: Image, usable: Mask, tile: float) -> Floats:
+    """The commonest colour of each tile, blended smoothly, as three planes."""
     rows, columns = usable.shape
     down, across = max(1, round(rows / tile)), max(1, round(columns / tile))
     tiles, missing = np.ones((down, across, 3), np.float32), np.ones((down, across), bool)
@@ -131,29 +140,34 @@ def _commonest(small: Floats, usable: Mask, tile: float) -> Floats:
         seen = small[window][usable[window]]
         if len(seen) < (_LEAST_TILE_SHARE * usable[window].size if down * across > 1 else 1):
             continue
-        logs = np.log(seen[:: len(seen) // _TILE_SAMPLES + 1] + _BLACK_LEVELS)
+        seen = seen[:: len(seen) // _TILE_SAMPLES + 1].astype(np.float32)
+        logs = np.log(seen + _BLACK_LEVELS)
         logs -= _BRIGHTNESS_DISCOUNT * logs.mean(1, keepdims=True)
         square = (logs**2).sum(1)
         alike = square[::_SAMPLE_STRIDE, None] + square - 2 * logs[::_SAMPLE_STRIDE] @ logs.T < _SAME_CLOTH**2
-        tiles[row, column] = np.exp(
-            np.log(seen[:: len(seen) // _TILE_SAMPLES + 1][alike[alike.sum(1).argmax()]] + 1).mean(0)
-        )
+        tiles[row, column] = np.exp(np.log(seen[alike[alike.sum(1).argmax()]] + 1).mean(0))
         missing[row, column] = False
     if missing.any() and not missing.all():
         have = np.argwhere(~missing)
         nearest = have[((np.argwhere(missing)[:, None] - have) ** 2).sum(2).argmin(1)]
         tiles[missing] = tiles[nearest[:, 0], nearest[:, 1]]
-    return np.asarray(cv2.resize(tiles, (columns, rows), interpolation=cv2.INTER_LINEAR), np.float32)
+    cloth = np.empty((3, rows, columns), np.float32)
+    for coarse, plane in zip(cv2.split(tiles), cloth, strict=True):
+        cv2.resize(coarse, (columns, rows), plane)
+    return cloth
 
 
-def _spread(small: Floats, bare: Floats, guess: Floats, reach: float) -> Floats:
-    """Averages the bare mat near each square, leaning on `guess` where there is none."""
+def _spread(channels: Sequence[Image], bare: Image, cloth: Floats, reach: float) -> None:
+    """Makes `cloth` the average of the bare mat near each square, leaning on what it was where there is none."""
     box = (2 * round(reach * _BOX_REACH_SHARE) + 1,) * 2
-    # In place, because a whole 4K picture makes each of these 11 MB.
-    mat, weight = small * bare[..., None], bare.copy()
-    for each in (mat, weight) * 2:
-        cv2.blur(each, box, each)
-    cv2.scaleAdd(guess, _GUESS_WEIGHT, mat, mat)
-    mat /= weight[..., None] + _GUESS_WEIGHT
-    np.maximum(mat, _DARKEST_MAT_LEVELS, out=mat)
-    return np.asarray(mat)
+
+    def averaged(values: Image) -> Image:
+        once = cv2.boxFilter(values, cv2.CV_32F, box)
+        return cv2.blur(once, box, once)
+
+    weight = averaged(bare)
+    weight += _GUESS_WEIGHT
+    for channel, plane in zip(channels, cloth, strict=True):
+        cv2.scaleAdd(plane, _GUESS_WEIGHT, averaged(channel * bare), plane)
+        plane /= weight
+    np.maximum(cloth, _DARKEST_MAT_LEVELS, out=cloth)

@@ -85,7 +85,7 @@ class TableMeasurer:
     def measure(self, sample: Sample) -> tuple[TrackUpdate, Requests]:
         t, changes, drop, before = sample.t, _Changes(), None, self._tracker.reading
         if sample.whole_mat and self._learner.receives(before):
-            picture = sample.whole_mat.pixels(sample.whole_mat.box)
+            picture = sample.whole_mat.straightened()
             if table := self._learner.better(self.table, picture):
                 return self.open(t, table, picture), self.requests()
         if sample.history:

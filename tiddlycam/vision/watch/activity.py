@@ -151,8 +151,7 @@ class ActivityDetector:
         """Follows slow changes. Returns the covers that turn out to be part of the table, and need measuring."""
         self._refreshed, reference, covers = t, self.reference, self._covers
         settled = (1 - cv2.dilate(unsettled, CROSS, iterations=2)) * np.float32(_DETAIL_RATE)
-        clear = cv2.boxFilter(1 - cv2.dilate(covers.cover, covers.arm), cv2.CV_32F, covers.arm.shape)
-        clear *= np.float32(_LIGHT_RATE)
+        clear = cv2.boxFilter(1 - cv2.dilate(covers.cover, covers.arm), cv2.CV_32F, covers.arm.shape) * _LIGHT_RATE
         for plane, detail, light in zip(reference.planes, self._detail, self._light, strict=True):
             cv2.accumulateProduct(detail, settled, plane)
             cv2.accumulateProduct(light, clear, plane)

@@ -27,7 +27,7 @@ _SCAN_LINES = 120
 _SCAN_SAMPLES = 32  # along each
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Crop:
     """A copy of part of a frame, not yet resampled."""
 
@@ -47,6 +47,11 @@ class Crop:
             return part
         flags = (cv2.INTER_LINEAR if smooth else cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP
         return cv2.warpPerspective(self.raw, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def straightened(self) -> Image:
+        """The pixels of the whole box. They replace the raw ones, so that a whole mat is not held twice."""
+        self.raw, self.to_raw = self.pixels(self.box), _translation(-self.box.left, -self.box.top)
+        return self.raw
 
 
 class Rectifier:
