@@ -4,6 +4,10 @@
 
 Both use a small simulated table played as fast as it will go, through the same loop, log and video writer as `live`.
 A kill is SIGKILL, so it tests the order of writing and telling, and not the disk's own honesty about a sync.
+
+The evening is one film of a three-minute game, shown again and again as a single open-ended match. The table takes its
+time from the frames, so its clock, video segments and pruning all see the whole four hours, and only the waiting
+between frames is left out. An hour takes about five minutes of CPU. The pages are not served.
 """
 
 import argparse
@@ -15,6 +19,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from benchmarks.speed import resident_megabytes, timed
@@ -23,9 +28,11 @@ from simulator.player import play
 from simulator.venues import plain_venue
 from tiddlycam.capture.camera import open_camera
 from tiddlycam.capture.recording import Recording
+from tiddlycam.cli import tune_process
 from tiddlycam.model.entries import Played
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.library.matches import Library
+from tiddlycam.record.video.segments import segments
 from tiddlycam.session.live import LiveTable
 from tiddlycam.session.scorer import Scorer
 from tiddlycam.vision.track.measurer import TableMeasurer
@@ -90,23 +97,23 @@ def evening(film: Path, home: Path, hours: float, settings: Settings) -> None:
     """Times are CPU times, so a busy machine hardly changes them."""
     with Recording([film]) as recording:
         camera = Repeats(film, math.ceil(3600 * hours / recording.duration))
-    reading, refereeing, games = [], [], set()
+    reading, refereeing, games, troubles = [], [], set(), set()
     timed(TableMeasurer, "_read", reading)
     timed(Scorer, "see", refereeing)
 
     def tell(status, now) -> None:
         games.update((status.match, game.number) for game in status.record.games if game.game.result)
+        troubles.update(status.troubles)
 
     print("hours  games  calls    MB  CPU s  reading a pile, ms: median, 95th  refereeing it, ms: median, 95th")
-    began, spent, table = (
-        time.monotonic(),
-        time.process_time(),
-        LiveTable(camera, Library(home), lambda _: settings, tell),
-    )
+    began, spent = time.monotonic(), time.process_time()
+    table = LiveTable(camera, Library(home), lambda _: settings, tell)
     for part in range(1, PARTS + 1):
         megabytes = 0
         while not table.ended.wait(0.2) and camera.t < 3600 * hours * part / PARTS:
             megabytes = max(megabytes, resident_megabytes("self"))
+            if troubles:  # after a fault the table waits on the camera's clock, and this camera's would stand still
+                raise SystemExit(f"At {camera.t:.0f} s: {' '.join(troubles)}")
         times = (
             1000 * np.percentile(each or [math.nan], share) for each in (reading, refereeing) for share in (50, 95)
         )
@@ -116,6 +123,8 @@ def evening(film: Path, home: Path, hours: float, settings: Settings) -> None:
         print(counts + "{:28.0f}{:6.0f}{:27.0f}{:6.0f}".format(*times), flush=True)
         spent, reading[:], refereeing[:] = time.process_time(), [], []
     table.close()
+    saved = sum(segment.seconds for folder in home.glob("matches/*/video") for segment in segments(folder))
+    print(f"{saved / 3600:.2f} hours of video were saved")
     print(f"{camera.t / (time.monotonic() - began):.0f} times as fast as real time")
 
 
@@ -126,6 +135,8 @@ def main() -> None:
     parser.add_argument("--film", type=Path, help="keep the simulated game here, and use it again")
     parser.add_argument("--no-video", action="store_true", help="do not record the evening")
     options = parser.parse_args()
+    tune_process()
+    cv2.setNumThreads(1)
     script = play(2, VENUE.kit, time_limit=30, mishaps=())
     with tempfile.TemporaryDirectory() as scratch:
         film = options.film or Path(scratch) / "game.mp4"
