@@ -18,9 +18,9 @@ def main(arguments: list[str] | None = None) -> None:
     for command in (stills, game):
         command.add_argument("--seed", type=_whole, required=True)
         command.add_argument("--output", type=Path, required=True)
+        command.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT")
     stills.add_argument("--kind", choices=("club", "toy", "marked"), default="club")
     game.add_argument("--kind", choices=GAME_KINDS, default="plain")
-    game.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT")
     game.add_argument("--fps", type=_rate, default=10)
     game.add_argument("--pace", choices=("short", "real"), default="short")
     game.add_argument("--time-limit", type=_seconds, metavar="M:SS")
@@ -30,7 +30,7 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error("the output's name must end in .mp4")
     try:
         if options.command == "stills":
-            write_stills(venue(options.seed, options.kind), options.output)
+            write_stills(venue(options.seed, options.kind, options.size), options.output)
         else:
             pace = REAL if options.pace == "real" else SHORT
             script, place = game_of(options.kind, options.seed, options.size, pace, options.time_limit, options.games)

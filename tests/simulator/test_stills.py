@@ -106,7 +106,7 @@ def test_mid_game_positions_hold_the_hard_cases():
 
 @pytest.mark.slow
 def test_the_command_writes_a_venue(tmp_path):
-    main(["stills", "--seed", "8", "--kind", "marked", "--output", str(tmp_path)])
+    main(["stills", "--seed", "8", "--kind", "marked", "--size", "960x540", "--output", str(tmp_path)])
     assert sorted(path.stem for path in tmp_path.glob("*.jpg")) == ["1", "2", "3", "opening"]
     assert len(json.loads((tmp_path / "opening.json").read_text())["winks"]) == len(venue(8, "marked").kit.winks)
 

@@ -1,6 +1,5 @@
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -8,16 +7,12 @@ import pytest
 
 from simulator.stills import plain_venue
 from tests.vision.layout.scenes import TOY, corner_miss, filmed, pot_miss, sample, shot
+from tests.vision.layout.scenes import sample_table as table
 from tiddlycam.model.errors import Refusal
 from tiddlycam.rules import Colour
 from tiddlycam.vision.calibrate import calibrate, fit_to
 
 BLUE, GREEN, RED, YELLOW = Colour
-
-
-@cache
-def table():
-    return calibrate(sample()[0])
 
 
 def test_a_game_in_progress_calibrates_as_the_opening_does():

@@ -10,20 +10,34 @@ import cv2
 import numpy as np
 
 from simulator.stills import opening, plain_venue, still
+from tiddlycam.vision.calibrate import calibrate
 from tiddlycam.vision.layout import find_layout
 
 STILLS = Path(__file__).parents[3] / "sample_footage" / "stills"
 TOY = plain_venue((800, 450), mat=(640, 360))
 
 
-@cache
 def sample(venue="binned", name="opening"):
+    return _sample(venue, name)  # `cache` would tell a default from the same value passed
+
+
+@cache
+def _sample(venue, name):
     return cv2.imread(str(STILLS / venue / f"{name}.jpg")), json.loads((STILLS / venue / f"{name}.json").read_text())
 
 
+def sample_layout(venue="binned", name="opening"):
+    return _sample_layout(venue, name)
+
+
 @cache
-def sample_layout(venue="binned"):
-    return find_layout(sample(venue)[0])
+def _sample_layout(venue, name):
+    return find_layout(sample(venue, name)[0])
+
+
+@cache
+def sample_table(venue="binned"):
+    return calibrate(sample(venue)[0])
 
 
 def shot(venue, position=None):

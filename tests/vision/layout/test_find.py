@@ -14,8 +14,8 @@ from tiddlycam.vision.layout.find import survey
 @pytest.mark.parametrize("venue", ["binned", "pub", "webcam"])
 @pytest.mark.parametrize("name", ["opening", "3"])
 def test_reference_stills_are_measured_to_a_fraction_of_a_pixel(venue, name):
-    picture, truth = sample(venue, name)
-    layout = find_layout(picture)
+    truth = sample(venue, name)[1]
+    layout = sample_layout(venue, name)
     assert np.abs(layout.lens.to_px(layout.mat.corners) - truth["mat"]["corners_px"]).max() < 0.3
     assert (layout.mat.length_mm, layout.mat.baseline_mm) == pytest.approx((1829, 914), abs=1.5)
     assert layout.pot.top_mm == pytest.approx(48, abs=0.7)  # the pub's pot and its shadow make a larger circle

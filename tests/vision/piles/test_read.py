@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from simulator.position import Squidger, arrange
+from tests.vision.layout.scenes import sample_table
 from tests.vision.piles.tables import STILLS, VENUE, named, shot, table, told
 from tiddlycam.model.reading import Overlap, Reading
-from tiddlycam.vision.calibrate import calibrate
 from tiddlycam.vision.piles import read_pot, read_region, read_table
 
 PILE = {"G1": (100, 0), "B3": (112, 4), "R1": (120, 16), "Y3": (92, -11)}
@@ -140,7 +140,7 @@ def test_each_wink_has_its_own_size():
 @pytest.mark.slow
 @pytest.mark.parametrize("venue", ["binned", "pub", "webcam"])
 def test_the_sample_stills(venue):
-    learnt = calibrate(cv2.imread(str(STILLS / venue / "opening.jpg")))
+    learnt = sample_table(venue)
     truth = json.loads((STILLS / venue / "3.json").read_text())
     reading = read_table(cv2.imread(str(STILLS / venue / "3.jpg")), learnt)
     names = named(reading, truth, learnt.layout.lens, 3)

@@ -4,7 +4,7 @@ import pytest
 
 from tiddlycam.model.reading import Disc, Overlap, Reading
 from tiddlycam.rules import Colour
-from tiddlycam.vision.track.missing import Disbelief
+from tiddlycam.vision.track.missing import MassLossGuard
 from tiddlycam.vision.track.tracks import WinkTracker, associate
 
 BLUE, GREEN = Disc(Colour.BLUE, "small", (0.0, 0.0)), Disc(Colour.GREEN, "small", (15.6, 0.0))
@@ -72,7 +72,7 @@ def test_rims_that_a_hit_has_parted_are_believed_at_once():
 
 
 def test_winks_that_vanish_all_over_the_mat_are_disbelieved_in_one_spell_but_not_for_ever():
-    disbelief, scattered = Disbelief(), [replace(BLUE, mm=(100.0 * n, 0.0)) for n in range(6)]
+    disbelief, scattered = MassLossGuard(), [replace(BLUE, mm=(100.0 * n, 0.0)) for n in range(6)]
     assert not disbelief.doubts(0.0, [replace(BLUE, mm=(10.0 * n, 0.0)) for n in range(6)])
     assert disbelief.doubts(1.0, scattered)
     assert disbelief.since(1.0) is None

@@ -12,10 +12,10 @@ from tiddlycam.model.layout import Layout
 from tiddlycam.vision.layout.edges import sample
 from tiddlycam.vision.layout.lines import LOG
 
-STEP = 0.0005  # of the way from the centre to a corner
-SHARES = np.arange(0.7, 0.96, STEP)
-_CLEAR = 8.0  # times the felt's own unevenness, for a line
-_FAINTEST = 0.004  # a share of the felt's shade
+_STEP_SHARE = 0.0005  # of the way from the centre to a corner
+SHARES = np.arange(0.7, 0.96, _STEP_SHARE)
+_LINE_OVER_FELT = 8.0  # times the felt's own unevenness, for a line
+_FAINTEST_LINE = 0.004  # a share of the felt's shade
 _RULING_STEPS = 6  # lines ruled by hand differ by a few millimetres from corner to corner
 _PEAK_STEPS = 2 * _RULING_STEPS, 3 * _RULING_STEPS  # before and after where the corners first agree
 _STATIONS = np.linspace(0.06, 0.94, 40)  # shares of a line, clear of the mat's edges
@@ -35,7 +35,7 @@ def drawn_share(image: Image, layout: Layout) -> float | None:
         px = layout.lens.to_px(one[:, None] + (other - one)[:, None] * _STATIONS[:, None])
         shade = cv2.LUT(sample(image, px), LOG).mean(-1)
         ridge = np.median(cv2.GaussianBlur(shade, *_LINE_BLUR) - cv2.GaussianBlur(shade, *_FELT_BLUR), axis=1)
-        clearness = np.abs(ridge) / (_CLEAR * np.median(np.abs(ridge)) + _FAINTEST)
+        clearness = np.abs(ridge) / (_LINE_OVER_FELT * np.median(np.abs(ridge)) + _FAINTEST_LINE)
         ridges.append(clearness)
     near = cv2.dilate(np.array(ridges), np.ones((1, 2 * _RULING_STEPS + 1), np.uint8))
     third = np.sort(near, axis=0)[1]

@@ -43,8 +43,8 @@ _OVERHEAD_SPREAD_SHARE = 0.1  # of the height's spread, that is left with no sla
 
 # Edges.
 _SHADE_WEIGHT = 0.25  # of a mere darkening of the felt against a change of hue, because shadows have edges too
-_FAINT = 0.003  # the least slope that is an edge, as a share of the brightness for each pixel of the plan
-_CLEAR = 5.0  # how many times steeper a clear edge is than the faintest
+_FAINTEST_EDGE = 0.003  # the least slope that is an edge, as a share of the brightness for each pixel of the plan
+_CLEAR_EDGE_TIMES = 5.0  # how many times steeper a clear edge is than the faintest
 _CHANCE_EDGE = 0.12  # what any line scores by luck, so that a longer one has no advantage
 _BLACK_LEVELS = 20  # added to the brightness, so that noise in the dark is no edge
 _NOISE_MEDIANS = 3  # an edge is at least this many times the median slope
@@ -107,8 +107,8 @@ def _edges(plan: Image, mixing: Points) -> Image:
     slope = np.sqrt(products[..., 0] + products[..., 2]) + 1e-6
     rim = sample(slope, _HALF_PX + _NORMALS[:, None] * (_RIM_PX + _RIM_BAND_PX)[:, None]).max(1)
     noise = float(np.median(slope[::_NOISE_STRIDE_PX, ::_NOISE_STRIDE_PX]))
-    faint = max(_FAINT, _NOISE_MEDIANS * noise, float(np.median(rim)) / _CLEAR)
-    edges: Image = products * (np.log1p((slope / faint) ** 2) / np.log1p(_CLEAR**2) / slope**2)[..., None]
+    faint = max(_FAINTEST_EDGE, _NOISE_MEDIANS * noise, float(np.median(rim)) / _CLEAR_EDGE_TIMES)
+    edges: Image = products * (np.log1p((slope / faint) ** 2) / np.log1p(_CLEAR_EDGE_TIMES**2) / slope**2)[..., None]
     return edges
 
 

@@ -53,7 +53,7 @@ _TYPICAL_PERCENTILE = 70  # of a side's slopes, since some of it may be covered
 _HALF_SAY_SHARE = 0.3  # of the typical slope, at which a station has half a say in the edge's colour
 _ALIKE_STEPS = 0.6  # two edges within this ratio of each other's strength are the two sides of a line
 _INNER_SHARE = 0.6  # of the stations, at which the weaker must be the inner one to be taken
-_FAINTEST = 0.25  # of a side's typical slope, for a station to count
+_LEAST_STATION_SLOPE = 0.25  # of a side's typical slope, for a station to count
 _LEAST_SLOPE = 1e-4  # and at least this share of the light for each sample
 
 
@@ -136,7 +136,7 @@ def _offsets(image: Image, px: Points, outward: Points, spacing: float, reach: f
     for signed in (response, -response):
         place, height = crests(signed)
         typical = float(np.percentile(height, _TYPICAL_PERCENTILE))
-        clear = height > max(_FAINTEST * typical, _LEAST_SLOPE)
+        clear = height > max(_LEAST_STATION_SLOPE * typical, _LEAST_SLOPE)
         readings.append((typical, np.where(clear, (place + _TRIMMED_SAMPLES - count) * pitch, np.nan)))
     (weak, other), (strong, offsets) = sorted(readings, key=lambda reading: reading[0])
     # A drawn line or a strip of tape has two edges, and the playing area ends at the inner one.

@@ -16,13 +16,13 @@ from tiddlycam.model.layout import Layout, Mat, require_detail
 from tiddlycam.model.lens import Lens, Point, Points
 from tiddlycam.vision.layout.edges import EdgeFit, fit_edges, straight_corners, through
 from tiddlycam.vision.layout.from_outline import layout_from_outline
-from tiddlycam.vision.layout.lines import COARSE, SIDE, find_lines, shrunk
+from tiddlycam.vision.layout.lines import COARSE_COPY_PX, SMALL_COPY_PX, find_lines, shrunk
+from tiddlycam.vision.layout.mat_or_table import encloses_another
 from tiddlycam.vision.layout.outline import Outline, outlines
 from tiddlycam.vision.layout.pose import focal_length, placed, shape
 from tiddlycam.vision.layout.pot import find_pot
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
-from tiddlycam.vision.layout.spots import FEWEST, find_spots
-from tiddlycam.vision.layout.surface import encloses_another
+from tiddlycam.vision.layout.spots import FEWEST_SPOTS, find_spots
 
 SMALLEST_PICTURE_PX = 120
 _BLANK = 2.5  # grey levels by which a picture of nothing varies
@@ -32,7 +32,7 @@ _MOST_ASPECT = 4  # length over width
 # Choosing an outline, and fitting its edges.
 _LEAST_MERIT = 0.4  # of a whole outline
 _LEAST_CUT_MERIT = 0.1  # of one that the picture's border cuts
-_RIVALRY = 0.6  # the merit by which an outline may trail the best
+_MOST_MERIT_BEHIND = 0.6  # the merit by which an outline may trail the best
 _COARSE_HANDICAP = 0.15  # of merit
 _MOST_TRIED = 8  # outlines whose edges are fitted
 _MOST_MIDDLES = 3  # places where a pot is looked for
@@ -94,12 +94,12 @@ def survey(image: Image, corners_px: Sequence[Point] | None = None, mat_mm: Poin
 
 
 def _search(image: Image, mat_mm: Point | None) -> Layout:
-    size, small = (image.shape[1], image.shape[0]), shrunk(image, SIDE)
+    size, small = (image.shape[1], image.shape[0]), shrunk(image, SMALL_COPY_PX)
     if cv2.meanStdDev(small)[1].max() < _BLANK:
         raise Refusal(BLANK)
     fine = outlines(find_lines(small, size), size)
     bend = (fine[0].bend, 0.0) if fine and fine[0].merit > _LEAST_MERIT else None
-    coarse = outlines(find_lines(small, size, bend, COARSE), size)
+    coarse = outlines(find_lines(small, size, bend, COARSE_COPY_PX), size)
     reason = NO_MAT
     potless: list[Points] = []  # an outline with no pot in its middle rules out its near copies
     for outline in _rivals(fine, coarse):
@@ -140,8 +140,8 @@ def follow(layout: Layout, image: Image) -> Layout:
         return _holds(fit) and not encloses_another(image, fit.lens, mat)
 
     fits = list(filter(is_mat, [fit_edges(image, lens, mat, _reaches(lens.size), bend=False)]))
-    for side in () if fits and fits[0].shares.min() >= _UNMOVED_SIDE else (SIDE, COARSE):
-        found = outlines(find_lines(shrunk(image, SIDE), lens.size, lens.distortion, side), lens.size)
+    for side in () if fits and fits[0].shares.min() >= _UNMOVED_SIDE else (SMALL_COPY_PX, COARSE_COPY_PX):
+        found = outlines(find_lines(shrunk(image, SMALL_COPY_PX), lens.size, lens.distortion, side), lens.size)
         moved = (
             fit_edges(image, through(one.corners, mat, lens), mat, (one.slack_px, _reaches(lens.size)[1]), bend=False)
             for one in _moved(straight_corners(lens, mat), found)
@@ -172,13 +172,13 @@ def is_same_table(layout: Layout, image: Image) -> bool:
     if encloses_another(image, lens, mat):
         return False
     behind = [mat.behind_baseline(spot.mm(mat)) for spot in find_spots(image, lens, mat)]
-    return len(behind) >= FEWEST and float(np.percentile(behind, _STRAY_PERCENTILE)) > 0
+    return len(behind) >= FEWEST_SPOTS and float(np.percentile(behind, _STRAY_PERCENTILE)) > 0
 
 
 def _rivals(fine: list[Outline], coarse: list[Outline]) -> list[Outline]:
     """The few that are worth fitting, the likeliest first."""
     found = fine + [replace(one, merit=one.merit - _COARSE_HANDICAP) for one in coarse]
-    least = max((one.merit for one in found), default=0) - _RIVALRY
+    least = max((one.merit for one in found), default=0) - _MOST_MERIT_BEHIND
     rivals = [one for one in found if one.merit > max(least, _LEAST_CUT_MERIT if one.cut_by else _LEAST_MERIT)]
     rivals.sort(key=lambda one: -one.merit)
     # A mat too faint for the fine search lies within the table that it found instead.
@@ -209,7 +209,7 @@ def _moved(was: Points, found: list[Outline]) -> list[Outline]:
 
 def _reaches(size: tuple[int, int]) -> tuple[float, ...]:
     """In pixels: how far an outline found in the small copy may be from its edges, and then how far a fitted one."""
-    small_pixel = max(size) / SIDE
+    small_pixel = max(size) / SMALL_COPY_PX
     return max(_FOUND_REACH_PX, _FOUND_REACH_SMALL_PX * small_pixel), max(_FITTED_REACH_PX, small_pixel)
 
 
@@ -251,7 +251,7 @@ def _by_hand(image: Image, corners_px: Sequence[Point]) -> tuple[Lens, bool]:
     bent = replace(
         plain,
         homography=((1, 0, 0), (0, 1, 0), (0, 0, 1)),
-        distortion=(find_lines(shrunk(image, SIDE), size).bend, 0.0),
+        distortion=(find_lines(shrunk(image, SMALL_COPY_PX), size).bend, 0.0),
     )
     reaches = _reaches(size)
     for lens in (through(bent.to_mm(seen), Mat(), bent), plain):

@@ -11,8 +11,8 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Points
 
-SIDE = 720  # the longer side of the small copy
-COARSE = 300  # of a smaller one, in which faint edges rise above noise and wood grain
+SMALL_COPY_PX = 720  # the longer side of the small copy
+COARSE_COPY_PX = 300  # of a smaller one, in which faint edges rise above noise and wood grain
 BENDS = (0.0, -0.03, 0.03, -0.06, 0.06, -0.09, -0.12, -0.15, -0.18, -0.21)
 ANGLES = 360
 MOST_LINES = 40
@@ -73,12 +73,12 @@ class Lines:
 
 
 def find_lines(
-    small: Image, size: tuple[int, int], distortion: tuple[float, float] | None = None, side: int = SIDE
+    small: Image, size: tuple[int, int], distortion: tuple[float, float] | None = None, side: int = SMALL_COPY_PX
 ) -> Lines:
-    """`small` is a picture of `size`, shrunk to SIDE. Without a known `distortion`, takes the straightest."""
+    """`small` is a picture of `size`, shrunk to SMALL_COPY_PX. Without a known `distortion`, takes the straightest."""
     shade = cv2.LUT(small, LOG)
-    if side < SIDE:
-        shade = cv2.resize(shade, None, fx=side / SIDE, fy=side / SIDE, interpolation=cv2.INTER_AREA)
+    if side < SMALL_COPY_PX:
+        shade = cv2.resize(shade, None, fx=side / SMALL_COPY_PX, fy=side / SMALL_COPY_PX, interpolation=cv2.INTER_AREA)
     half = np.array(shade.shape[1::-1]) / 2
     reach = math.hypot(*half)
     points, normals, slopes, floor = _edgels(shade)

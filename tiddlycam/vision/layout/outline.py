@@ -35,13 +35,13 @@ _WELL_PAST = 0.2  # a share of a side
 _CORNER_PX = 3  # of that, what still belongs to the corner
 
 # An outline's merit is the share of it that is seen, and these for each unit of:
-_BOLDNESS = 0.5
-_CREASED = -0.5
-_BORDER = -0.22
-_OFF_CENTRE = -0.3
-_LOG_AREA = 0.05
-_CLUTTER = -2.5
-_PAR = 0.4  # taken off, so that four clear edges score about 1
+_BOLDNESS_MERIT = 0.5
+_CREASE_MERIT = -0.5
+_BORDER_MERIT = -0.22
+_OFF_CENTRE_MERIT = -0.3
+_LOG_AREA_MERIT = 0.05
+_CLUTTER_MERIT = -2.5
+_MERIT_OFFSET = 0.4  # taken off, so that four clear edges score about 1
 _LEAST_MERIT = 1e-3  # of any outline that could be a mat
 
 # Clutter: lines within an outline.
@@ -63,21 +63,21 @@ class Outline:
 
 def outlines(lines: Lines, size: tuple[int, int]) -> list[Outline]:
     """Well-supported quadrilaterals, the likeliest mat first."""
-    net = _Net(lines)
-    sides = net.foursomes()
+    crossings = _Crossings(lines)
+    sides = crossings.foursomes()
     for side in range(4):
         line, start, end = sides[:, side], sides[:, side - 1], sides[:, (side + 1) % 4]
-        sides = sides[net.share(line, net.along[line, start], net.along[line, end]) >= LEAST_SIDE]
-    merits = _edge_merits(net, sides)
+        sides = sides[crossings.share(line, crossings.along[line, start], crossings.along[line, end]) >= LEAST_SIDE]
+    merits = _edge_merits(crossings, sides)
     keep = np.argsort(-merits)[: min(MOST_WEIGHED, int((merits > 0).sum()))]
-    sides, merits = sides[keep], merits[keep] + _CLUTTER * _clutter(net, sides[keep])
+    sides, merits = sides[keep], merits[keep] + _CLUTTER_MERIT * _clutter(crossings, sides[keep])
     found = []
     for n in np.argsort(-merits)[:_MOST_KEPT]:
-        corners = net.corners(sides[n : n + 1])
+        corners = crossings.corners(sides[n : n + 1])
         found.append(
             Outline(
                 corners[0, :: 1 if _turns(corners)[0, 0] > 0 else -1] * lines.shrink + (np.array(size) - 1) / 2,
-                tuple(BORDERS[line - net.count] for line in sorted(sides[n]) if line >= net.count),
+                tuple(BORDERS[line - crossings.count] for line in sorted(sides[n]) if line >= crossings.count),
                 lines.bend,
                 max(_LEAST_SLACK_PX, _SLACK_PX * lines.shrink),
                 float(merits[n]),
@@ -86,7 +86,7 @@ def outlines(lines: Lines, size: tuple[int, int]) -> list[Outline]:
     return found
 
 
-class _Net:
+class _Crossings:
     """The lines, then the picture's four borders, and where they all cross."""
 
     def __init__(self, lines: Lines) -> None:
@@ -138,31 +138,31 @@ def _turns(corners: Points) -> Points:
     return edges[..., 0] * onward[..., 1] - edges[..., 1] * onward[..., 0]
 
 
-def _edge_merits(net: _Net, sides: Image) -> Points:
+def _edge_merits(crossings: _Crossings, sides: Image) -> Points:
     """How well each foursome's own sides suit a mat; zero if it cannot be one."""
-    start, end = (net.along[sides, np.roll(sides, way, axis=1)] for way in (1, -1))
-    real, lengths, shares = sides < net.count, np.abs(end - start), net.share(sides, start, end)
+    start, end = (crossings.along[sides, np.roll(sides, way, axis=1)] for way in (1, -1))
+    real, lengths, shares = sides < crossings.count, np.abs(end - start), crossings.share(sides, start, end)
     support = (shares * lengths * real).sum(1) / np.maximum((lengths * real).sum(1), 1)
-    corners = net.corners(sides)
+    corners = crossings.corners(sides)
     turns = _turns(corners)
-    filled = np.abs(turns.sum(1)) / (16 * net.half.prod())
+    filled = np.abs(turns.sum(1)) / (16 * crossings.half.prod())
 
     def crossbar(far: Points | float) -> Image:
         """Sides whose two neighbours both run on past them, as they do past a crease."""
         way = np.sign(end - start)
-        past_end = (net.share(sides, end + way * _CORNER_PX, end + way * far) > _RUNS_ON) & real
-        past_start = (net.share(sides, start - way * _CORNER_PX, start - way * far) > _RUNS_ON) & real
+        past_end = (crossings.share(sides, end + way * _CORNER_PX, end + way * far) > _RUNS_ON) & real
+        past_start = (crossings.share(sides, start - way * _CORNER_PX, start - way * far) > _RUNS_ON) & real
         barred: Image = np.roll(past_end, 1, axis=1) & np.roll(past_start, -1, axis=1) & real
         return barred
 
-    creased = (crossbar(_JUST_PAST_PX) & (net.steps[sides] < _CREASE_STEP)) | crossbar(_WELL_PAST * lengths)
+    creased = (crossbar(_JUST_PAST_PX) & (crossings.steps[sides] < _CREASE_STEP)) | crossbar(_WELL_PAST * lengths)
     merits = (
         support
-        + _BOLDNESS * np.where(real, net.boldness[sides], 1).min(1)
-        + _CREASED * creased.any(1)
-        + _BORDER * (~real).sum(1)
-        + _OFF_CENTRE * np.linalg.norm(corners.mean(1) / net.half, axis=1)
-        + _LOG_AREA * np.log(np.maximum(filled, 1e-9))
+        + _BOLDNESS_MERIT * np.where(real, crossings.boldness[sides], 1).min(1)
+        + _CREASE_MERIT * creased.any(1)
+        + _BORDER_MERIT * (~real).sum(1)
+        + _OFF_CENTRE_MERIT * np.linalg.norm(corners.mean(1) / crossings.half, axis=1)
+        + _LOG_AREA_MERIT * np.log(np.maximum(filled, 1e-9))
     )
     possible = (
         (np.abs(np.sign(turns).sum(1)) == 4)
@@ -171,26 +171,26 @@ def _edge_merits(net: _Net, sides: Image) -> Points:
         & (real.sum(1) >= _FEWEST_REAL_SIDES)
         & (support >= LEAST_OUTLINE)
     )
-    return np.where(possible, np.maximum(merits - _PAR, _LEAST_MERIT), 0)
+    return np.where(possible, np.maximum(merits - _MERIT_OFFSET, _LEAST_MERIT), 0)
 
 
-def _clutter(net: _Net, sides: Image) -> Points:
+def _clutter(crossings: _Crossings, sides: Image) -> Points:
     """The length, in perimeters, of bold lines within a foursome, as the mat's edges lie within the table's."""
-    corners = net.corners(sides)
-    facing = np.sign(net.offsets[sides] - (net.normals[sides] * corners.mean(1, keepdims=True)).sum(-1))
-    outward, limit = net.normals[sides] * facing[..., None], net.offsets[sides] * facing - _INSET_PX
-    rate = outward @ net.tangents.T
+    corners = crossings.corners(sides)
+    facing = np.sign(crossings.offsets[sides] - (crossings.normals[sides] * corners.mean(1, keepdims=True)).sum(-1))
+    outward, limit = crossings.normals[sides] * facing[..., None], crossings.offsets[sides] * facing - _INSET_PX
+    rate = outward @ crossings.tangents.T
     rate[np.abs(rate) < 1e-9] = 1e-9
-    leaves = (limit[..., None] - outward @ net.normals.T * net.offsets) / rate
+    leaves = (limit[..., None] - outward @ crossings.normals.T * crossings.offsets) / rate
     entries, exits = np.where(rate < 0, leaves, -np.inf), np.where(rate > 0, leaves, np.inf)
     start, end = entries.max(1), exits.min(1)
-    line = np.arange(len(net.offsets))
-    inside = np.where(end > start, net.seen(line, start, end), 0)
+    line = np.arange(len(crossings.offsets))
+    inside = np.where(end > start, crossings.seen(line, start, end), 0)
     baseline = ((entries.argmax(1) + exits.argmin(1)) % 2 == 1) & (inside > _BASELINE_SHARE * (end - start))
     inside[baseline] = 0
     # An arm, a shadow or the grain runs on beyond the outline.
-    outside = net.running[:, -1] - net.seen(line, start - _OVERRUN_PX, end + _OVERRUN_PX)
+    outside = crossings.running[:, -1] - crossings.seen(line, start - _OVERRUN_PX, end + _OVERRUN_PX)
     perimeter = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=-1).sum(1, keepdims=True)
-    long = np.maximum(inside - _OUTSIDE_WEIGHT * outside - _SHORT_LINE * perimeter, 0) * net.boldness / perimeter
+    long = np.maximum(inside - _OUTSIDE_WEIGHT * outside - _SHORT_LINE * perimeter, 0) * crossings.boldness / perimeter
     clutter: Points = long.sum(1)
     return clutter

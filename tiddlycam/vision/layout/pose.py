@@ -17,14 +17,15 @@ FOCAL_SPREAD = 0.3  # of its logarithm, among cameras that people hang over a ta
 SKEW_SPREAD = 0.001  # radians by which a cut mat's corners miss being square
 _CENTRE_SPREAD = 0.004  # of the diagonal, by which a lens's axis misses the middle of the picture
 ASPECT_SPREAD = 0.002  # share by which a standard mat misses its nominal shape
-MEASURED_SPREAD = (0.01, 0.025)  # of an aspect from round winks: from above, and more for each unit of slant
+_MEASURED_SPREAD = 0.01  # share by which an aspect from round winks errs, from above
+_SPREAD_PER_SLANT = 0.025  # and more for each unit of slant
 STANDARD_ASPECTS = (2.0, 1.8)  # length over width
 TOY_ASPECTS = (2.0,)  # length over width
 _USUAL_FOCALS = (0.42, 0.66)  # in diagonals, of lenses with these k1: strong barrel distortion marks a wide one
 _USUAL_BENDS = (-0.12, -0.03)
 _PLAUSIBLE = 6.0  # the most by which a fit's cost may exceed the best's: 2.5 spreads, squared
-_STRETCHED = 0.015  # a share of a standard aspect, within which it is that mat
-_NOMINAL = 0.004  # and within which it is exactly so
+_MOST_STRETCH = 0.015  # a share of a standard aspect, within which it is that mat
+_EXACT_ASPECT_SHARE = 0.004  # and within which it is exactly so
 _FOCAL_RATIOS = np.exp(np.linspace(-1.1, 1.1, 221))  # that are tried, to the usual focal length
 _MISFIT_WEIGHT = 3  # makes the cost Student's t with two degrees of freedom, whose tails are heavy
 
@@ -52,14 +53,14 @@ def shape(
     doubt = float(np.ptp(np.log(aspects[cost < cost.min() + _PLAUSIBLE])))
     if measured:
         x, y, z = np.cross(*axes[np.abs(aspects - measured).argmin()].T[:2])  # the mat's normal
-        spread = MEASURED_SPREAD[0] + MEASURED_SPREAD[1] * math.hypot(x, y) / abs(z)
+        spread = _MEASURED_SPREAD + _SPREAD_PER_SLANT * math.hypot(x, y) / abs(z)
         cost += (np.log(aspects / measured) / spread) ** 2
     for aspect in (given,) if given else STANDARD_ASPECTS if full_size else TOY_ASPECTS:
         misfit = np.log(aspects / aspect)
         # Felt stretches, so a mat 1% out of shape is still a standard one, and says little about the lens.
         best = int((cost + _MISFIT_WEIGHT * np.log1p((misfit / ASPECT_SPREAD) ** 2 / 2)).argmin())
-        if given or (abs(misfit[best]) < _STRETCHED and cost[best] < cost.min() + _PLAUSIBLE):
-            nominal = abs(misfit[best]) < _NOMINAL
+        if given or (abs(misfit[best]) < _MOST_STRETCH and cost[best] < cost.min() + _PLAUSIBLE):
+            nominal = abs(misfit[best]) < _EXACT_ASPECT_SHARE
             return Shape(float(focals[best]), aspect if nominal else float(aspects[best]), True, doubt)
     best = int(cost.argmin())
     return Shape(float(focals[best]), float(aspects[best]), False, doubt)

@@ -45,7 +45,7 @@ _PEAKS_APART_PX = 3
 # Choosing among the fitted rims.
 _LEAST_RIM = 0.5  # the share of the rim that must be seen
 _LEAST_EXPECTED_RIM = 0.33  # where a pot is expected, since glass or a blurred picture shows less
-_EXPECTED = 0.02  # how near the middle that is, as a share of the mat's length
+_MIDDLE_SHARE = 0.02  # how near the middle that is, as a share of the mat's length
 _UNMOVED_MM = 5.0
 _LEAST_RELIEF = 0.035  # of the logarithm of the shade
 _USUAL_SIZE = 0.06  # a share of a diameter
@@ -55,7 +55,7 @@ _USUAL_BONUS = 0.2  # as a share of the rim seen
 _RELIEF_BONUS = 0.6  # as a share of the rim seen
 _NUDGE_COST = 0.3  # as a share of the rim seen
 _FULL_RELIEF = 0.1
-_ENCLOSING = 1.15  # radii within which a circle counts as inside another
+_ENCLOSING_RADII = 1.15  # radii within which a circle counts as inside another
 _OUTER_MERIT = 0.6  # a share of the best circle's, for one round it to be the rim
 _OUTER_CONTRAST = 0.4  # likewise
 _WHOLE_RIM = 0.8  # the share seen
@@ -64,7 +64,7 @@ _PLACING_SHARE = 0.01  # of the mat's length: added to a rim's radius, as the un
 _OFF_CENTRE_COST = 0.5  # for each such unit, squared
 _WALL_AND_FELT_RADII = (1.13, 2.6)  # times a circle's radius
 _WIDER = (1.15, 1.28, 1.42, 1.58)  # times a circle's radius
-_DYED = 0.22  # in log hue
+_WALL_TINT = 0.22  # in log hue
 _WALL_SHARE = 0.8  # of the way round
 _BLACK_LEVELS = 16.0  # added to each channel
 _SEEN_POWER = 0.5  # of the share seen, against the radius, in choosing the outer circle
@@ -121,7 +121,9 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
     """A pot of any size near the middle of a mat, though one `usual_mm` across is the likeliest."""
     guesses = _circles(image, lens, length_mm)
     rims = [_fit_rim(image, (0, 0), lens, guess) for guess in guesses]
-    central = [rim for rim in rims if rim.share >= _LEAST_EXPECTED_RIM and math.hypot(*rim.mm) < _EXPECTED * length_mm]
+    central = [
+        rim for rim in rims if rim.share >= _LEAST_EXPECTED_RIM and math.hypot(*rim.mm) < _MIDDLE_SHARE * length_mm
+    ]
     rims = [rim for rim in rims if rim.share >= _LEAST_RIM] or central
     if not rims:
         return None
@@ -144,7 +146,7 @@ def search_pot(image: Image, lens: Lens, length_mm: float, usual_mm: float | Non
     around = [
         rim
         for rim in rims
-        if math.dist(rim.mm, best.mm) <= _ENCLOSING * rim.radius - best.radius
+        if math.dist(rim.mm, best.mm) <= _ENCLOSING_RADII * rim.radius - best.radius
         and merit(rim) > _OUTER_MERIT * merit(best)
         and (
             rim.share > _WHOLE_RIM
@@ -169,7 +171,7 @@ def _has_wall_round_it(image: Image, lens: Lens, rim: Rim) -> bool:
     rings = np.multiply.outer(_WALL_AND_FELT_RADII, np.column_stack([np.cos(turn), np.sin(turn)])) * rim.radius
     near, far = np.log(sample(image, lens.to_px(rim.mm + rings, rim.height_mm)) + _BLACK_LEVELS)
     tint = near - np.median(far, axis=0)
-    return bool((np.ptp(tint, axis=1) > _DYED).mean() > _WALL_SHARE)
+    return bool((np.ptp(tint, axis=1) > _WALL_TINT).mean() > _WALL_SHARE)
 
 
 def _circles(image: Image, lens: Lens, length_mm: float) -> list[Pot]:

@@ -10,7 +10,7 @@ import numpy as np
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens
 from tiddlycam.vision.layout.edges import straight_corners, through
-from tiddlycam.vision.layout.spots import FEWEST, WinkSpot
+from tiddlycam.vision.layout.spots import FEWEST_SPOTS, WinkSpot
 
 FULL = Mat()
 STANDARD_POT = Pot((0.0, 0.0))
@@ -52,7 +52,7 @@ def mat_of(length_mm: float, width_mm: float, drawn_share: float | None = None) 
 
 def clear_of(mat: Mat, spots: list[WinkSpot]) -> Mat:
     """Where no baselines are drawn, players start where they like: these are in front of the winks as set out."""
-    if mat.baselines_drawn or len(spots) < FEWEST:
+    if mat.baselines_drawn or len(spots) < FEWEST_SPOTS:
         return mat
     width = float(np.median([spot.diameter(mat) for spot in spots]))
     behind = np.sort([mat.behind_baseline(spot.mm(mat)) for spot in spots])[::-1]
@@ -69,7 +69,7 @@ def length_by_pot(layout: Layout) -> float:
 
 def length_by_winks(mat: Mat, spots: list[WinkSpot]) -> float | None:
     """If the smaller winks are of the standard size."""
-    if len(spots) < FEWEST:
+    if len(spots) < FEWEST_SPOTS:
         return None
     widths = np.array([spot.diameter(mat) for spot in spots])
     small = widths[widths < _TWO_SIZES * np.percentile(widths, _SMALL_PERCENTILE)]

@@ -8,17 +8,17 @@ import numpy as np
 
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Lens, Point
-from tiddlycam.vision.layout.lines import SIDE, find_lines, shrunk
+from tiddlycam.vision.layout.lines import SMALL_COPY_PX, find_lines, shrunk
 from tiddlycam.vision.layout.outline import outlines
 
 _LEAST_MERIT = 0.2  # of an outline whose corners are worth offering
-_NEARNESS = 0.25  # the merit that a corner loses at the edge of the reach
+_DISTANCE_COST = 0.25  # the merit that a corner loses at the edge of the reach
 
 
 def snapped(image: Image, points: Sequence[Point], reach_px: float) -> list[Point | None]:
     """For each point, the likeliest corner of a mat within reach, if there is one."""
     size = image.shape[1], image.shape[0]
-    found = outlines(find_lines(shrunk(image, SIDE), size), size)
+    found = outlines(find_lines(shrunk(image, SMALL_COPY_PX), size), size)
     found = [each for each in found if each.merit > _LEAST_MERIT and not each.cut_by]
     if not found:
         return [None] * len(points)
@@ -28,7 +28,7 @@ def snapped(image: Image, points: Sequence[Point], reach_px: float) -> list[Poin
 
     def best(point: Point) -> Point | None:
         away = np.linalg.norm(corners - point, axis=1) / reach_px
-        x, y = corners[np.where(away <= 1, merits - _NEARNESS * away, -np.inf).argmax()].tolist()
+        x, y = corners[np.where(away <= 1, merits - _DISTANCE_COST * away, -np.inf).argmax()].tolist()
         return (x, y) if away.min() <= 1 else None
 
     return list(map(best, points))

@@ -36,7 +36,7 @@ _COVER_OFFSET = 0.75  # a share
 _SIDE_SEEN = 0.05  # a wink's thickness as a share of its width, less what its rounded rim does not show
 _SIZE_RANGE = (0.6, 1.65)  # of the middling spot: beyond are crumbs, and squidgers
 _LEAST_DETAIL = 0.7  # of the nearest spot's pixels to the millimetre
-FEWEST = 4
+FEWEST_SPOTS = 4
 
 # Two axes of hue, which a shadow does not change because it darkens all three channels alike, and then brightness.
 _HUES = np.array([(0.7, 0, -0.7), (-0.4, 0.8, -0.4), (0.17, 0.17, 0.17)], np.float32)
@@ -94,7 +94,7 @@ def find_spots(image: Image, lens: Lens, mat: Mat) -> list[WinkSpot]:
 def sharpest(spots: list[WinkSpot], lens: Lens, mat: Mat) -> list[WinkSpot]:
     """Those that the camera sees best. Blur changes the size and the shape of a far one."""
     detail = [float(np.linalg.norm(lens.jacobian(spot.mm(mat)), -2)) for spot in spots]
-    least = min(_LEAST_DETAIL * max(detail), sorted(detail)[-FEWEST]) if len(spots) >= FEWEST else 0
+    least = min(_LEAST_DETAIL * max(detail), sorted(detail)[-FEWEST_SPOTS]) if len(spots) >= FEWEST_SPOTS else 0
     return [spot for spot, px_per_mm in zip(spots, detail, strict=True) if px_per_mm >= least]
 
 
@@ -105,7 +105,7 @@ def round_aspect(spots: list[WinkSpot], lens: Lens, mat: Mat) -> float | None:
         x, y = (np.array(spot.mm(mat)) - lens.camera_mm[:2]) / lens.camera_mm[2]
         side_in_view = _SIDE_SEEN * (x * x - y * y) / max(math.hypot(x, y), 1e-6)
         aspects.append(spot.extent[1] / spot.extent[0] * math.exp(side_in_view))
-    return float(np.median(aspects)) if len(aspects) >= FEWEST else None
+    return float(np.median(aspects)) if len(aspects) >= FEWEST_SPOTS else None
 
 
 def _ellipse(patch: Image, felt: Image, outline: Image) -> tuple[Image, Image] | None:

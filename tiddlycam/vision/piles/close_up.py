@@ -16,11 +16,11 @@ from tiddlycam.model.reading import Reading
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.vision.piles import colours, estimators, pile
 from tiddlycam.vision.piles.layers import CLEAR_VIEW
-from tiddlycam.vision.piles.learn import WHOLE, two_sizes
+from tiddlycam.vision.piles.learn import WHOLE_VISIBLE_SHARE, two_sizes
 from tiddlycam.vision.piles.network import SMALL_MM
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
 from tiddlycam.vision.piles.read import likely, read_patches
-from tiddlycam.vision.piles.scales import Oval, find_ovals, halvings, oval_of, plain_view
+from tiddlycam.vision.piles.size_search import Oval, find_ovals, halvings, oval_of, plain_view
 from tiddlycam.vision.piles.slant import flattened, slant
 from tiddlycam.vision.piles.view import TableView, WinkScale
 
@@ -89,7 +89,9 @@ def read_close_up(image: Image) -> CloseUp:
     if not groups:
         raise Refusal(_NOT_WINKS if ovals else _NO_WINK)
     discs = [disc for group in groups.values() for disc in group]
-    sizes = two_sizes([2 * disc.radius for disc in [disc for disc in discs if disc.visible > WHOLE] or discs])
+    sizes = two_sizes(
+        [2 * disc.radius for disc in [disc for disc in discs if disc.visible > WHOLE_VISIBLE_SHARE] or discs]
+    )
     doubts = [(2 * disc.radius, _SAME_SIZE * 2 * disc.radius + _SAME_SIZE_SIGMAS * disc.sigma) for disc in discs]
     if strays := [own for own, doubt in doubts if abs(np.subtract(sizes, own)).min() > doubt]:
         sizes = sizes if len(sizes) > 1 else tuple(sorted((*sizes, float(np.median(strays)))))

@@ -24,7 +24,7 @@ USUAL: dict[Colour, Shade] = {
 }
 _SHADE_LIMITS = 0.03, 8.0  # shares of the mat's; the sensor's black and white allow no more
 _ONE_PLASTIC = 0.32  # between logarithms of shades, with brightness counting for less
-_BRIGHTNESS = 0.45
+_BRIGHTNESS_WEIGHT = 0.45
 _OTHER_NAME = 0.4  # added to the unlikeness of two shades that, taken alone, would surely be named differently
 _UNLIKE_NAMESAKES = 6.0  # log-odds against two plastics sharing a name, for each unit that they are further apart
 _MOST_PLASTICS = 6  # that are named together; any others are named alone
@@ -54,7 +54,7 @@ def shades_of(groups: dict[Colour, list[Candidate]]) -> dict[Colour, Shade]:
 def unlikeness(one: Points, other: Points) -> float:
     """For logarithms of shades, on a scale where 1 is as far apart as two winks of one plastic can be."""
     difference = one - other
-    return float(np.linalg.norm(difference - (1 - _BRIGHTNESS) * difference.mean())) / _ONE_PLASTIC
+    return float(np.linalg.norm(difference - (1 - _BRIGHTNESS_WEIGHT) * difference.mean())) / _ONE_PLASTIC
 
 
 def adopted(one: Candidate, shades: Points) -> Candidate:

@@ -24,12 +24,12 @@ from tiddlycam.vision.piles.read import likely, read_patches
 from tiddlycam.vision.piles.view import CIRCLE, TableView, WinkScale
 from tiddlycam.vision.piles.votes import Candidate
 
-WHOLE = 0.6  # the share of a disc that must show for its size to be trusted
+WHOLE_VISIBLE_SHARE = 0.6  # the share of a disc that must show for its size to be trusted
 TWO_SIZES = 1.12  # the least ratio of a large wink to a small one
-_UNITS = 1.0, 1.8  # a toy mat that is taken for a full-size one makes its winks seem large
+_UNITS_TRIED = 1.0, 1.8  # a toy mat that is taken for a full-size one makes its winks seem large
 _BEST_RADIUS_MM = 11.5  # the network's; it measures wider discs less well
-_FEWEST = 6  # specimens, before a larger size is tried too
-_SURE = 0.8
+_FEWEST_SPECIMENS = 6  # specimens, before a larger size is tried too
+_SPECIMEN_CHANCE = 0.8
 _SAME_SIZE = 0.12  # a share of a diameter
 _SAME_PLASTIC = 2.5  # see colours.unlikeness; a corner's winks may lie in glare or shadow
 _CORNER_SLACK = 0.03  # of the mat's length, beyond a baseline that may only be guessed
@@ -49,7 +49,7 @@ _FEW_CORNERS_IN_PLAY_SHARE = 0.1  # and with fewer
 _IN_PLAY_CHANCE = 0.9  # a wink this sure outside the corners shows that play has begun
 
 # Learning during play.
-_RATE = 0.06  # how far one more wink moves what has been learnt
+_LEARNING_RATE = 0.06  # how far one more wink moves what has been learnt
 _LEARNING_CHANCE = 0.9  # the least, of a wink that is learnt from
 _LEARNING_VISIBLE_SHARE = 0.9
 _MAT_RING_MM = 4  # beyond a wink's rim, where the mat is sampled
@@ -110,7 +110,7 @@ def keep_learning(table: Table, crop: Image, origin: tuple[int, int], reading: R
         patch = view.patch(ring, mat, np.zeros(crop.shape[:2], bool), scale)
         face = abs(patch.cells - patch.cells.mean()) < _FACE_RADIUS_MM
         row = COLOURS.index(disc.colour)
-        logs[row] += _RATE * (patch.planes[network.SHADE][:, face].mean(1) - logs[row])
+        logs[row] += _LEARNING_RATE * (patch.planes[network.SHADE][:, face].mean(1) - logs[row])
         learnt.add(disc.colour)
     if not learnt:
         return table
@@ -142,14 +142,14 @@ def two_sizes(diameters: Sequence[float]) -> tuple[float, ...]:
 
 def _whole_specimens(view: TableView) -> list[Specimen]:
     hidden, best, too_wide = view.hidden(), list[Specimen](), True
-    for unit in _UNITS:
+    for unit in _UNITS_TRIED:
         scale = WinkScale(unit)
         found = _specimens(view, view.patches(hidden, view.blobs(hidden, unit), scale), scale)
-        found = [one for one in found if one.disc.chance > _SURE and one.disc.visible > WHOLE]
+        found = [one for one in found if one.disc.chance > _SPECIMEN_CHANCE and one.disc.visible > WHOLE_VISIBLE_SHARE]
         best = found if len(found) > (_NEARLY_AS_MANY_SHARE if too_wide else 1) * len(best) else best
         radii = [one.disc.radius for one in best]
         too_wide = not radii or float(np.quantile(radii, _SMALL_QUANTILE)) >= _BEST_RADIUS_MM
-        if len(best) >= _FEWEST and not too_wide:
+        if len(best) >= _FEWEST_SPECIMENS and not too_wide:
             break
     return best
 

@@ -24,7 +24,7 @@ _WALL_MM = 2.0
 _FLOOR_MARGIN_MM = 5.0
 _HEAP_MM = 5.0
 _SAME_HUE = 0.85  # the cosine between two tints
-_FAINTEST = 0.4  # a tint's strength, as a share of a wink's
+_FAINTEST_TINT = 0.4  # a tint's strength, as a share of a wink's
 _OWN_COLOUR = 0.25  # the share of the wall that has it
 _PALEST_CAST = 0.55  # a mat any more coloured than this owes it to dye, not to the lamp
 _SUREST = 0.998
@@ -104,4 +104,6 @@ def _of_each_colour(pixels: Floats, shades: Points) -> Mask:
     tints, usual = pixels - pixels.mean(1, keepdims=True), shades - shades.mean(1, keepdims=True)
     strength, strengths = np.linalg.norm(tints, axis=1, keepdims=True) + 1e-6, np.linalg.norm(usual, axis=1) + 1e-6
     alike = tints @ usual.T / strength / strengths
-    return np.asarray((alike == alike.max(1, keepdims=True)) & (alike > _SAME_HUE) & (strength > _FAINTEST * strengths))
+    return np.asarray(
+        (alike == alike.max(1, keepdims=True)) & (alike > _SAME_HUE) & (strength > _FAINTEST_TINT * strengths)
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from tiddlycam.model.lens import Points
 
-_SIDE = 0.085  # half a wink's thickness, as a share of its radius
+_HALF_THICKNESS = 0.085  # half a wink's thickness, as a share of its radius
 _SQUARE_EDGED = 0.3  # from 0 for a fully rounded rim to 1 for a square one
 _OBLONG_ERROR = 0.015  # how far from round a flat wink may be measured
 _LEVEL_PULL = 0.03  # a weight, towards a phone that is held level
@@ -31,7 +31,7 @@ def slant(outlines: Points, trust: Points, size: tuple[int, int]) -> tuple[Point
         flat -= middles[:, None]
         # From a slant, a wink's side shows, and lengthens it.
         away = (middles - complex(*camera[:2])) / camera[2]
-        longer = _SIDE * ((1 - _SQUARE_EDGED) * (np.hypot(1, abs(away)) - 1) + _SQUARE_EDGED * abs(away))
+        longer = _HALF_THICKNESS * ((1 - _SQUARE_EDGED) * (np.hypot(1, abs(away)) - 1) + _SQUARE_EDGED * abs(away))
         oblong = trust * ((flat**2).sum(1) / (abs(flat) ** 2).sum(1) - longer * np.exp(2j * np.angle(away)))
         return np.concatenate(
             [oblong.real, oblong.imag, _LEVEL_PULL * guess[:2], _LENS_PULL * (guess[2:] - _USUAL_LENS)]

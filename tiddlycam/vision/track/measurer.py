@@ -18,7 +18,7 @@ from tiddlycam.vision.boxes import common, meet, part, union
 from tiddlycam.vision.piles import keep_learning, read_region, read_table
 from tiddlycam.vision.track.background import Background
 from tiddlycam.vision.track.changes import ChangedPatch, ChangeFinder
-from tiddlycam.vision.track.missing import MOST_UNTOUCHED, Disbelief, SearchScheduler
+from tiddlycam.vision.track.missing import MOST_UNTOUCHED, MassLossGuard, SearchScheduler
 from tiddlycam.vision.track.places import NEIGHBOURS_MM, Places
 from tiddlycam.vision.track.pot import PotMonitor
 from tiddlycam.vision.track.recount import SetLearner
@@ -53,7 +53,7 @@ class TableMeasurer:
         self._tracker: WinkTracker = earlier._tracker if earlier else WinkTracker()
         self._repeats = RepeatScheduler(self._tracker)
         self._sent_back: list[tuple[float, Circle]] = []
-        self._search, self.disbelief = SearchScheduler(), Disbelief()
+        self._search, self.disbelief = SearchScheduler(), MassLossGuard()
 
     def open(self, t: float, table: Table, picture: Image, unseen_since: float | None = None) -> TrackUpdate:
         """Reads the whole table from `picture`, which becomes the measurer's own."""

@@ -39,7 +39,7 @@ class SearchScheduler:
         return due
 
 
-class Disbelief:
+class MassLossGuard:
     """Many winks that go by themselves, in several places, are a fault of sight."""
 
     def __init__(self) -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tiddlycam.model.odds import log_odds, probability
 from tiddlycam.model.reading import Overlap
 
-# Looks through one lens at one pile share most of their errors, so n of them are worth n / (1 + SHARED (n - 1)).
-SHARED = 0.7
+# Looks through one lens at one pile share most of their errors, so n of them are worth n / (1 + share (n - 1)).
+SHARED_ERROR_SHARE = 0.7
 _MAY_OVERLAP = 0.25  # from this chance on, a look has its full say in the order
 _SAME_GAP_SIGMAS = 1.5
 _SETTLED_LOG_ODDS = 5.0  # beyond this, another look is not worth its time
@@ -72,4 +72,4 @@ class PairBelief:
 
 
 def _pooled(total: float, looks: float) -> float:
-    return total / (1 + SHARED * max(looks - 1, 0))
+    return total / (1 + SHARED_ERROR_SHARE * max(looks - 1, 0))

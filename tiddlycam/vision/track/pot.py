@@ -27,7 +27,7 @@ _NUDGED_SHARE = 0.25  # of its rim, that must have changed
 _SAME_POT = 0.8  # the least correlation
 _COLOURLESS = 0.2  # the chroma of a white or glass pot is less
 _MAT_STRIDE_PX = 11
-_LATELY = 0.45  # seconds
+_DROP_LAG = 0.45  # seconds
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class PotMonitor:
             background.keep_whole(box, pixels, self.outline(box, _KEPT_MM))
         else:
             change, monitor = pot_change(before, pixels, box[:2], table, self.vivid), self
-            at = max(since, t - _LATELY) if change.chance > LIKELY_DROP else None
+            at = max(since, t - _DROP_LAG) if change.chance > LIKELY_DROP else None
             drop = PotDrop(change.chance, at, change.colours)
         background.keep(box, pixels, monitor.outline(box, _KEPT_MM))
         evidence = Evidence(box, before, pixels.copy()) if drop.chance >= _CANNOT_TELL else None

@@ -14,7 +14,7 @@ _WAITS = (0.15, 1.0, 2.5, 5.0, 10.0, 20.0)
 
 
 @dataclass
-class _Plan:
+class _NextLook:
     due: float
     looks: int = 0
     asked: bool = False
@@ -23,12 +23,12 @@ class _Plan:
 class RepeatScheduler:
     def __init__(self, tracker: WinkTracker) -> None:
         self._tracker = tracker
-        self._plans: dict[int, _Plan] = {}
+        self._plans: dict[int, _NextLook] = {}
         self._proposed: dict[frozenset[int], object] = {}
 
     def watch(self, t: float, discs: Iterable[Disc]) -> None:
         """These have just been measured after a change."""
-        self._plans |= {disc.track: _Plan(t + _WAITS[0]) for disc in discs if self._tracker.is_doubtful(disc.track)}
+        self._plans |= {disc.track: _NextLook(t + _WAITS[0]) for disc in discs if self._tracker.is_doubtful(disc.track)}
         self._proposed = {}
 
     def due(self, t: float) -> list[Disc]:
@@ -52,7 +52,7 @@ class RepeatScheduler:
         for track in seen & self._plans.keys():
             plan = self._plans.pop(track)
             if plan.looks + 1 < len(_WAITS):
-                self._plans[track] = _Plan(t + _WAITS[plan.looks + 1], plan.looks + 1)
+                self._plans[track] = _NextLook(t + _WAITS[plan.looks + 1], plan.looks + 1)
         begun = (look.found.discs[index] for index in look.begun)
         proposal = look.ended, Counter((disc.colour, disc.size) for disc in begun)
         earlier, self._proposed[seen] = self._proposed.get(seen), proposal

@@ -22,8 +22,8 @@ _PLAIN_ON_PALE = 0.5
 _PLAIN_ON_DARK = 1.2
 _FAINT_ON_PALE = 0.35
 _FAINT_ON_DARK = 0.9
-_BOLD = 2.0
-_UNEASE = 1.5  # times how foreign the clear mat looks
+_BOLDLY_FOREIGN = 2.0
+_CLEAR_MAT_TIMES = 1.5  # times how foreign the clear mat looks
 _DARK_LEVELS = 85
 _DARK_CELLS = 5, 5
 _FINGER_MM2 = 700  # the least cover, while lining up
@@ -32,8 +32,8 @@ _DETACHED_MM2 = 4000  # and at any other time
 _ARM_MM = 100
 _LINING_UP = 6.0  # seconds; something small at the edge that lies still for longer was put down
 _FINGERS_REST = 0.4  # seconds
-_SUSPECT = 2.0  # seconds that a cover lies dead still before it is tested
-_FURNITURE = 90.0  # and before it is let be
+_STILL_BEFORE_TEST = 2.0  # seconds that a cover lies dead still before it is tested
+_STILL_BEFORE_FURNITURE = 90.0  # and before it is let be
 _STRAY_SHARE = 0.01  # of a cover, that may move while it is still
 _RING_SAMPLES = 200  # of the table round the mat
 _SUN_TINT = 0.25  # the most log hue that sunlight adds
@@ -78,7 +78,9 @@ class CoverFinder:
         for cover in self.covers:
             moved = np.sort(self._moved_at[cover.view(bool)])
             still = t - float(moved[-1 - int(len(moved) * _STRAY_SHARE)])
-            if still > _SUSPECT and not self._is_in_the_way(cover, winks, for_good=still > _FURNITURE):
+            if still > _STILL_BEFORE_TEST and not self._is_in_the_way(
+                cover, winks, for_good=still > _STILL_BEFORE_FURNITURE
+            ):
                 furniture |= cover
             else:
                 furniture |= self._sunlit(t, cover, winks)
@@ -101,13 +103,13 @@ class CoverFinder:
             least, overhangs = self._plain, self._mm2(shape, self._outside) >= _FINGER_MM2
             if overhangs:
                 # Pale skin hardly differs from felt, so faint differences count where they join what reaches in.
-                least = np.minimum(self._faint + np.float32(_UNEASE * unease), self._plain)
+                least = np.minimum(self._faint + np.float32(_CLEAR_MAT_TIMES * unease), self._plain)
                 faint = (foreign > least).view(np.uint8) & watched
                 shape = next((each for each in _shapes(faint, _FINGER_MM2 / self._area) if (each & shape).any()), shape)
             solid = (unlike > least).view(np.uint8)
             # A sleeve the colour of a shadow shows only its two edges: fill between them.
             shape = cv2.bitwise_or(shape, cv2.bitwise_and(cv2.morphologyEx(shape, cv2.MORPH_CLOSE, self.arm), solid))
-            bold = self._mm2(shape & self._outside, (foreign > _BOLD).view(np.uint8)) >= 2 * _FINGER_MM2
+            bold = self._mm2(shape & self._outside, (foreign > _BOLDLY_FOREIGN).view(np.uint8)) >= 2 * _FINGER_MM2
             if self._is_cover(t, shape, self._mm2(shape, solid), overhangs=overhangs, bold=bold):
                 covers.append(closed(shape, 1))
         return covers

@@ -15,8 +15,8 @@ _DEPTHS = np.geomspace(0.005, 0.3, 30)  # inwards from a side, as shares of the 
 _STATIONS = np.linspace(0.2, 0.8, 41)  # along it, clear of the winks in the corners
 _HALO_PX = 4.0  # how far an edge's own blur, sharpening and colour fringe reach
 _LEAST_STEP = 0.1  # of the logarithm of the colour, between two surfaces
-_APART = 4  # depths, which allows for a mat that lies a little askew
-_FADE = 1.5  # the most by which uneven light changes that logarithm across the mat's width
+_STEP_DEPTHS = 4  # depths, which allows for a mat that lies a little askew
+_MOST_LIGHT_DRIFT = 1.5  # the most by which uneven light changes that logarithm across the mat's width
 _FIRST_DEPTH = 3  # the index of the first at which a step may start; those before it show whether the shade is level
 _MOST_DRIFT_SHARE = 0.5  # of the step
 _FEWEST_SIDES = 2
@@ -25,7 +25,7 @@ _FEWEST_SIDES = 2
 def encloses_another(image: Image, lens: Lens, mat: Mat) -> bool:
     """Whether the surface changes a little way inside at least two of the sides. A sleeve could do that to one."""
     corners = np.array(mat.corners)
-    allowed = _LEAST_STEP + _FADE * (_DEPTHS[_APART:] - _DEPTHS[:-_APART])
+    allowed = _LEAST_STEP + _MOST_LIGHT_DRIFT * (_DEPTHS[_STEP_DEPTHS:] - _DEPTHS[:-_STEP_DEPTHS])
     changes = 0
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         inward = -(start + end) / np.linalg.norm(start + end) * mat.width_mm
@@ -35,8 +35,12 @@ def encloses_another(image: Image, lens: Lens, mat: Mat) -> bool:
         shades = np.median(cv2.LUT(sample(image, px), LOG), axis=1)
         # A crease or a drawn line has the same felt on both sides.
         shades = np.median([shades, np.roll(shades, 1, axis=0), np.roll(shades, -1, axis=0)], axis=0)
-        starts = slice(_FIRST_DEPTH, -1 - _APART)
-        outermost, outer, inner = shades[1 : -_FIRST_DEPTH - _APART], shades[starts], shades[_FIRST_DEPTH + _APART : -1]
+        starts = slice(_FIRST_DEPTH, -1 - _STEP_DEPTHS)
+        outermost, outer, inner = (
+            shades[1 : -_FIRST_DEPTH - _STEP_DEPTHS],
+            shades[starts],
+            shades[_FIRST_DEPTH + _STEP_DEPTHS : -1],
+        )
         steps, drifts = np.abs(inner - outer).max(1), np.abs(outer - outermost).max(1)
         # A blurred edge tails off inwards, where a strip of table is level up to its step.
         changes += ((steps > allowed[_FIRST_DEPTH:-1]) & (drifts < steps * _MOST_DRIFT_SHARE) & clear[starts]).any()

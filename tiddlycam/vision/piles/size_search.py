@@ -25,7 +25,7 @@ _RADII_MM = 4.8, 13.5  # that the network measures well; a little more than the 
 _ONE_SET = 1.9  # the widest ratio of radii among winks that are read together
 _SIZE_WEIGHT = 0.7  # a power of the radius: print and pips are small and many
 _NO_WINK_WEIGHT = 0.4
-_ENOUGH = 3  # winks found, for an empty scale to end the search
+_ENOUGH_WINKS = 3  # winks found, for an empty scale to end the search
 _LEAST_CHANCE = 0.8  # of a disc that counts as found
 _LEAST_VISIBLE_SHARE = 0.35
 _MASKING_VISIBLE_SHARE = 0.5  # of one whose face is hidden from the finer scales
@@ -75,7 +75,7 @@ def find_ovals(pyramid: list[Image]) -> list[Oval]:
     longest = max(pyramid[0].shape[:2])
     for side in (side for side in _SIDES_PX if side <= _MOST_ZOOM * longest):
         new = _at_scale(pyramid, longest / side, side <= _WHOLE_PX, found)
-        if not any(oval.disc.coloured for oval in new) and sum(oval.disc.coloured for oval in found) >= _ENOUGH:
+        if not any(oval.disc.coloured for oval in new) and sum(oval.disc.coloured for oval in found) >= _ENOUGH_WINKS:
             break
         found += new
 
