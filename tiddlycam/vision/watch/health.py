@@ -31,7 +31,7 @@ class BlindSpell:
     since: float
 
 
-LONGEST_GAP = 3.0  # seconds between frames
+LONGEST_GAP = 3.0  # seconds without a new picture, in which play could be missed
 _WORTH_SAYING = 1.0  # seconds of a fault before the players are told
 _RECOVERY = 0.35  # seconds without it before play goes on
 _DARKEST_LEVEL = 30.0  # grey levels of the mat's brightest channel
@@ -46,7 +46,6 @@ _SAME_SHAPES = 0.93  # the correlation between two views that have lost all thei
 _SHAPES_CELLS = 24, 12
 _FROZEN_FOR = 6.0  # seconds; and twice as long as this source has been seen to repeat itself
 _REPEAT_LEVELS = 4  # between two views that are alike
-_JUMP_AFTER = 3.0  # seconds
 _JUMP_PLACES = 3
 _TIME_LAPSE = 0.4  # seconds between frames, from which everything jumps
 _ONE_PLACE = np.ones((5, 5), np.uint8)  # cells
@@ -116,7 +115,7 @@ class HealthMonitor:
         """A compressed picture of a still table also repeats itself, but does not end in a jump."""
         change = cv2.norm(cells, self._last, cv2.NORM_INF)
         if change > _REPEAT_LEVELS:
-            sudden = t - self._alike_since > _JUMP_AFTER and t - self._t < _TIME_LAPSE
+            sudden = t - self._alike_since > LONGEST_GAP and t - self._t < _TIME_LAPSE
             jumped = sudden and activity is not None and self._jumped(activity)
             if jumped and not self.spell and not self.missed:
                 self.missed = BlindSpell(Fault.FROZEN, self._alike_since)

@@ -36,12 +36,10 @@ _HOLDS = 0.22  # the share of probes that must agree, to carry on
 _CONVINCING = 0.5  # and to believe a jump
 _FORGETTING = 0.01  # a frame; a probe on a wink that has been played fades away
 _SEARCH_EVERY = 0.4  # seconds between searches of the whole picture
-_FEATURES = 500
 _CORNERS = 80
 _CORNER_QUALITY = 0.005  # a share of the best corner's strength
 _CORNERS_APART_PX = 12
-_ORB = {"nlevels": 4, "edgeThreshold": 15, "patchSize": 31, "fastThreshold": 6}  # for a small, flat picture
-_CONSENSUS_PX = 3.0
+_ORB = {"nlevels": 4, "edgeThreshold": 15, "fastThreshold": 6}  # for a small, flat picture
 _MOST_ZOOM = 2.0  # a ratio
 _NOISE_MEDIANS = 3.0  # an edge is this much stronger than the usual gradient
 _GOLDEN = 0.618
@@ -180,7 +178,7 @@ class Registrar:
 
     def _by_features(self, grey: Image) -> Points | None:
         """For a camera that has been turned, raised or moved by any amount."""
-        finder = cv2.ORB.create(_FEATURES, **_ORB)
+        finder = cv2.ORB.create(**_ORB)
         (then, theirs), (now, ours) = (finder.detectAndCompute(each, np.ones_like(each)) for each in (self._key, grey))
         if len(then) < _FEWEST_PROBES or len(now) < _FEWEST_PROBES:
             return None
@@ -191,7 +189,7 @@ class Registrar:
 def _consensus(then: Image, now: Image) -> Points | None:
     if len(then) < 4:
         return None
-    similarity = cv2.estimateAffinePartial2D(then, now, ransacReprojThreshold=_CONSENSUS_PX)[0]
+    similarity = cv2.estimateAffinePartial2D(then, now)[0]
     if similarity is None or not 1 / _MOST_ZOOM < np.hypot(*similarity[0, :2]) < _MOST_ZOOM:
         return None
     return np.vstack([similarity, (0, 0, 1)])
