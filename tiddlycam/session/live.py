@@ -49,6 +49,7 @@ from tiddlycam.session.status import Phase, Status
 from tiddlycam.vision.advice import advise
 
 _TICK = 0.05  # seconds to wait for a frame before looking at the clock and the commands
+_TICK_WHILE_FITTING = 0.01  # seconds; a call may be about to come
 _VIEW_EVERY = 0.25  # seconds
 _PRUNE_EVERY = 60.0  # seconds
 _RETRY_EVERY = 3.0  # seconds
@@ -162,7 +163,7 @@ class LiveTable:
             self._session, self._fault = Session(self._log, self._session.watcher.table, self._tables.tables), None
         self._follow_switch()
         was = self._session.scorer.phase
-        if frame := self._camera.read(_TICK):
+        if frame := self._camera.read(_TICK_WHILE_FITTING if self._session.watcher.fitting else _TICK):
             self._had_picture = True
             self._watch(ShiftedFrame(frame, frame.t + self._offset))
         elif not self._camera.ended:

@@ -76,6 +76,11 @@ class Watcher:
     def busy(self) -> bool:
         return self._monitor is not None and self._monitor.sampler.busy
 
+    @property
+    def fitting(self) -> bool:
+        """Whether the report on a frame is still to come."""
+        return bool(self._unheeded) and self._unheeded[-1][1] in self._unreported
+
     def lining_up(self, t: float) -> bool:
         """Whether a hand has lately come to rest over a wink."""
         if self._monitor is None or self._reported.update is None or not self._monitor.health.can_see:
