@@ -160,7 +160,7 @@ def main() -> None:
     frames = frames[: np.argmax(frames[:, 0] >= last) + 1]
     print(f"{len(frames)} of {last + 1} frames were encoded, in {frames[-1, 1] - frames[0, 1]:.0f} s.")
 
-    clear = clear_times(arguments.video, seconds)
+    clear, _ = clear_times(arguments.video, seconds)
     shots = [shot for game in truth["games"] for shot in game["shots"] if shot["t"] < seconds - LONGEST_CALL]
     in_view, vanished, arrivals = [], [], sorted((at, colour) for (_, colour), at in told.items())
     for shot, following in zip(shots, [*(shot["t"] for shot in shots[1:]), seconds], strict=True):
