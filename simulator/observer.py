@@ -24,7 +24,7 @@ from tiddlycam.rules.winks import COLOURS
 Arm = tuple[Point, float]  # its fingertips, and the bearing to its shoulder
 
 TICK = 0.2
-SETTLE = 0.35  # seconds without change before a place is measured
+SETTLE_SECONDS = 0.35  # seconds without change before a place is measured
 TOUCH_MEMORY = 30.0  # seconds
 LANDING_MEMORY = 5.0
 EXACT = Misreader()
@@ -109,7 +109,9 @@ class _Observer:
                 tracks.uncover(t, table, lying)
         self._under = under
         self._pending |= tracks.has_errors_due(t)
-        settled = t - self._changed >= SETTLE and not any(each.start.t <= t < each.end.t for each in script.flights)
+        settled = t - self._changed >= SETTLE_SECONDS and not any(
+            each.start.t <= t < each.end.t for each in script.flights
+        )
         afresh = settled and (self._opened is None or self._was_knocked(self._opened, t))
         if afresh:
             self._opened, before = t, {}
@@ -191,7 +193,7 @@ class _Observer:
         changed, self._pot, self._potted = table.potted != self._potted, table.pot, table.potted
         shows = changed and rng.random() >= self._noise.pot_missed
         chance = 1 - 10 ** rng.uniform(-3, -1.1) if shows else rng.uniform(0.1, 0.55) if rng.random() < 0.85 else 0.03
-        seen = shows and t - self._changed < SETTLE + TICK and self._unseen_since is None
+        seen = shows and t - self._changed < SETTLE_SECONDS + TICK and self._unseen_since is None
         colours = {table.potted[-1].colour: 1.0} if shows and table.potted else {}
         if self._happens(self._lapses.pot_colour_wrong):
             colours = {rng.choice(table.kit.colours): 1.0}

@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.library.matches import Library
-from tiddlycam.session.unattended import score_recording
+from tiddlycam.session.score_recording import score_recording
 
 SAMPLE = Path(__file__).parents[1] / "sample_footage" / "game.mp4"
 

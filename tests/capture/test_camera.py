@@ -12,14 +12,14 @@ from tests.capture.films import film, needs_ffmpeg
 from tests.waiting import until
 from tiddlycam.capture import live, usb
 from tiddlycam.capture.camera import open_camera
-from tiddlycam.capture.live import LiveCamera, Patience
+from tiddlycam.capture.live import LiveCamera, Timeouts
 from tiddlycam.capture.recording import Recording
 from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import whole
 
 RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
-QUICK = Patience(warn=0.2, stall=0.4, opening=0.4, retry=0.02)
+QUICK = Timeouts(warn=0.2, stall=0.4, opening=0.4, retry=0.02)
 
 
 def is_red(frame):
@@ -29,7 +29,7 @@ def is_red(frame):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(live, "Patience", lambda: Patience(retry=0.02))
+    monkeypatch.setattr(live, "Timeouts", lambda: Timeouts(retry=0.02))
 
 
 class Driver:
@@ -120,14 +120,14 @@ def test_a_camera_that_is_slow_to_open_is_given_longer_each_time(slow):
             driver.grab = lambda: time.sleep(waits.pop() if waits else 0) or grab()
         return driver
 
-    with closing(LiveCamera(open_slowly, Patience(stall=0.25, opening=0.1))) as camera:
+    with closing(LiveCamera(open_slowly, Timeouts(stall=0.25, opening=0.1))) as camera:
         assert until(lambda: camera.read(1))
 
 
 def test_a_camera_that_answers_but_never_shows_anything_is_reported():
     driver = Driver(None)
     driver.grab = lambda: time.sleep(0.002)
-    with closing(LiveCamera(driver.open, Patience(settling=0.1))) as camera:
+    with closing(LiveCamera(driver.open, Timeouts(settling=0.1))) as camera:
         assert "pictures" in until(lambda: camera.trouble)
 
 
@@ -139,7 +139,7 @@ def test_a_driver_that_always_hangs_does_not_take_threads_for_ever():
         let_go.wait()
         raise OSError
 
-    with closing(LiveCamera(hang, Patience(warn=0.01, stall=0.02, opening=0.02))) as camera:
+    with closing(LiveCamera(hang, Timeouts(warn=0.01, stall=0.02, opening=0.02))) as camera:
         until(lambda: "stuck" in (camera.trouble or ""))
     let_go.set()
     assert len(tries) < 10
@@ -239,7 +239,7 @@ def test_a_stream_is_red_and_is_reconnected_when_it_drops(impatient):
 
 
 def test_a_stream_that_never_answers_is_reported(monkeypatch):
-    monkeypatch.setattr(live, "Patience", lambda: QUICK)
+    monkeypatch.setattr(live, "Timeouts", lambda: QUICK)
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
         closing(open_camera(f"rtsp://127.0.0.1:{silent.getsockname()[1]}/")) as camera,

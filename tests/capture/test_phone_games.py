@@ -8,7 +8,7 @@ from tiddlycam.model.settings import Settings
 from tiddlycam.record.formats.report import match_report
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.match.fold import read_match
-from tiddlycam.session.unattended import score_recording
+from tiddlycam.session.score_recording import score_recording
 
 pytestmark = films.marks
 

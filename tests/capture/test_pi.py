@@ -27,8 +27,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:picamera2")
 
 @pytest.fixture
 def plugged_in(monkeypatch, tmp_path):
-    quick = live.Patience(warn=5, retry=0.05)
-    monkeypatch.setattr(live, "Patience", lambda: quick)
+    quick = live.Timeouts(warn=5, retry=0.05)
+    monkeypatch.setattr(live, "Timeouts", lambda: quick)
     return stand_in.install(monkeypatch, tmp_path)
 
 

@@ -17,7 +17,7 @@ from tiddlycam.record.formats.report import match_report
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.match.fold import read_match
 from tiddlycam.record.video.segments import VideoWriter, segments
-from tiddlycam.session.unattended import score_recording
+from tiddlycam.session.score_recording import score_recording
 
 
 @pytest.fixture

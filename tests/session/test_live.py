@@ -22,8 +22,8 @@ from tiddlycam.record.video.segments import segments
 from tiddlycam.rules import Colour
 from tiddlycam.session.live import LiveTable
 from tiddlycam.session.rulings import rule
+from tiddlycam.session.score_recording import score_recording
 from tiddlycam.session.session import Session
-from tiddlycam.session.unattended import score_recording
 
 
 @pytest.fixture

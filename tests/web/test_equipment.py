@@ -13,10 +13,10 @@ from tests.capture.steady_device import SteadyDevice
 from tests.waiting import until
 from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
-from tiddlycam.capture.live import LiveCamera, Patience
+from tiddlycam.capture.live import LiveCamera, Timeouts
 from tiddlycam.capture.sample import SampledCamera
 from tiddlycam.record.formats import setup_report
-from tiddlycam.session.checkup import save_live_report
+from tiddlycam.session.doctor import save_live_report
 from tiddlycam.session.live import LiveTable
 from tiddlycam.web.app import create_app
 
@@ -24,7 +24,7 @@ from tiddlycam.web.app import create_app
 def test_a_dead_camera_has_no_view_but_still_makes_a_report(library, key, tmp_path):
     device = SteadyDevice(np.full((90, 160, 3), 128, np.uint8))
     with (
-        closing(SampledCamera(LiveCamera(lambda: device, Patience(retry=0.02)))) as camera,
+        closing(SampledCamera(LiveCamera(lambda: device, Timeouts(retry=0.02)))) as camera,
         closing(LiveTable(camera, library)) as table,
     ):
         app = create_app(library, table, save_setup_report=partial(save_live_report, camera, table))

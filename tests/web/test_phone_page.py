@@ -17,7 +17,7 @@ from tiddlycam.capture.sample import CameraSample
 from tiddlycam.model.commands import Configure
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.formats import setup_report
-from tiddlycam.session.checkup import save_report
+from tiddlycam.session.doctor import save_report
 from tiddlycam.web.app import create_app
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ from tests.web.stand_in import serving
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.match.fold import read_match
 from tiddlycam.rules import Colour
-from tiddlycam.session.unattended import score_recording
+from tiddlycam.session.score_recording import score_recording
 from tiddlycam.web.app import create_app
 
 pytestmark = pytest.mark.slow

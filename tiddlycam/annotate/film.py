@@ -20,7 +20,7 @@ from tiddlycam.annotate.overlay import Marks, Projection, drawn_table, from_abov
 from tiddlycam.annotate.soundtrack import soundtrack
 from tiddlycam.model.entries import Calibrated
 from tiddlycam.model.errors import Refusal
-from tiddlycam.model.frame import PREVIEW, Box, Frame, Image
+from tiddlycam.model.frame import PREVIEW_PX, Box, Frame, Image
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens, Point, Points
 from tiddlycam.model.table import Table
@@ -30,7 +30,7 @@ from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.footage import clips
 from tiddlycam.rules import Fate
 
-WIDTH = PREVIEW
+WIDTH = PREVIEW_PX
 LONGEST_HOURS = 12
 _PLAN_HEIGHT = 656
 _TICK = 0.5  # seconds between frames while nothing moves

@@ -13,10 +13,11 @@ _TO_BT709 = {  # linear R, G, B
     9: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],  # BT.2020
     12: [[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0983]],  # Display P3
 }
-_PQ, _HLG = 16, 18
+_PQ = 16  # a transfer code
+_HLG = 18  # likewise
 _PAPER_WHITE = 203  # nits, from BT.2408
 _HEADROOM = 1.3  # above the mat, for yellow winks and glints
-_FINER = 8  # codes to each 8-bit step
+_CODES_PER_LEVEL = 8  # codes to each 8-bit step
 _SCREEN_GAMMA = 2.4
 _LINEAR_WHITE = 8191  # leaves room above white in 16 bits
 _ENCODE = np.rint(255 * np.minimum(np.arange(65536) / _LINEAR_WHITE, 1) ** (1 / _SCREEN_GAMMA)).astype(np.uint8)
@@ -54,7 +55,9 @@ class Colours:
     def _codes(self, ycbcr: Image, depth: int) -> Image:
         """B, G, R with every bit kept: narrowing the gamut would turn 8-bit rounding into coloured bands."""
         shrink = 2.0 ** (8 - depth)
-        return cv2.transform(np.asarray(ycbcr, np.uint16), self._matrix * (shrink, shrink, shrink, 1) * _FINER)
+        return cv2.transform(
+            np.asarray(ycbcr, np.uint16), self._matrix * (shrink, shrink, shrink, 1) * _CODES_PER_LEVEL
+        )
 
     def _table(self, white: float) -> Image:
         table: Image = np.rint(np.minimum(self._light / white * _LINEAR_WHITE, 65535)).astype(np.uint16)
@@ -63,7 +66,7 @@ class Colours:
 
 def _light(transfer: int) -> Image:
     """The light that each fine code stands for, with paper white at 1."""
-    signal = np.linspace(0, 1, 255 * _FINER + 1)
+    signal = np.linspace(0, 1, 255 * _CODES_PER_LEVEL + 1)
     if transfer == _HLG:
         scene = np.where(signal < 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         return np.asarray(1000 * scene**1.2 / _PAPER_WHITE)

@@ -11,10 +11,10 @@ import av
 import cv2
 import numpy as np
 
+from tiddlycam.capture.chroma_siting import co_sited
 from tiddlycam.capture.colour import Colours
 from tiddlycam.capture.shrink import fitted, shrink, small_size
-from tiddlycam.capture.siting import co_sited
-from tiddlycam.model.frame import PREVIEW, Box, Image
+from tiddlycam.model.frame import PREVIEW_PX, Box, Image
 
 _PLANAR = re.compile(r"yuv[aj]?4[124][024]p(?:(10|12)le)?")
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -68,7 +68,7 @@ class DecodedFrame:
         return self._small
 
     def preview(self) -> Image:
-        return self._view(fitted(self._square, PREVIEW))
+        return self._view(fitted(self._square, PREVIEW_PX))
 
     def crop(self, box: Box) -> Image:
         width, height = self.size

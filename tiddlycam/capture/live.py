@@ -20,12 +20,12 @@ SLOW_TO_OPEN = "The camera is slow to open; still trying."
 _STALLED = "The camera has stopped sending pictures; check its cable while it is reopened."
 _STUCK = "The camera is stuck; unplug it and plug it in again, or restart the computer."
 _MOST_LEFT_BEHIND = 8  # threads
-_MOST_DOUBLINGS = 4  # of the patience with opening
+_MOST_DOUBLINGS = 4  # of the time allowed for opening
 _GUARD_ROUNDS = 10  # in the time that counts as a stall
 
 
 @dataclass(frozen=True)
-class Patience:
+class Timeouts:
     """Seconds."""
 
     warn: float = 2.0  # without an answer from the driver, before the players are told
@@ -46,7 +46,7 @@ class _Reader:
 
 
 @dataclass
-class _Timed:
+class _StampedFrame:
     t: float
     source: Frame
     returns: list[Frame]  # where its device collects it from
@@ -73,16 +73,16 @@ class LiveCamera:
 
     ended = False
 
-    def __init__(self, open_device: Callable[[], Device], patience: Patience | None = None) -> None:
+    def __init__(self, open_device: Callable[[], Device], timeouts: Timeouts | None = None) -> None:
         self._open_device = open_device
-        self._patience = patience or Patience()
+        self._timeouts = timeouts or Timeouts()
         self._began = time.monotonic()
         self._changed = threading.Condition()
-        self._waiting: deque[_Timed] = deque()
+        self._waiting: deque[_StampedFrame] = deque()
         self._device_facts: Callable[[], dict[str, Any]] = dict
         self._counts: Counter[str] = Counter(frames=0, dropped=0, openings=0)
         self._doublings = 0
-        self._lent: _Timed | None = None
+        self._lent: _StampedFrame | None = None
         self._told = 0.0
         self._last_frame = self._began
         self._last_answer: float | None = None
@@ -95,8 +95,8 @@ class LiveCamera:
     @property
     def trouble(self) -> str | None:
         now = time.monotonic()
-        silent = self._last_answer is not None and now - self._last_answer > self._patience.warn
-        return self._failure or (_STALLED if silent or now - self._last_frame > self._patience.settling else None)
+        silent = self._last_answer is not None and now - self._last_answer > self._timeouts.warn
+        return self._failure or (_STALLED if silent or now - self._last_frame > self._timeouts.settling else None)
 
     def facts(self) -> dict[str, Any]:
         """For a developer: the device's own, and how many frames it has given and how many of those were dropped."""
@@ -129,10 +129,10 @@ class LiveCamera:
             self._reader.dismissed.set()
             self._waiting.clear()
             self._changed.notify_all()
-        self._reader.finished.wait(self._patience.warn)
+        self._reader.finished.wait(self._timeouts.warn)
 
     def _opened_by(self) -> float:
-        return time.monotonic() + self._patience.opening * float(2**self._doublings)
+        return time.monotonic() + self._timeouts.opening * float(2**self._doublings)
 
     def _start_reader(self) -> _Reader:
         reader = _Reader(self._opened_by())
@@ -141,7 +141,7 @@ class LiveCamera:
 
     def _guard(self) -> None:
         left_behind: list[_Reader] = []
-        while not self._closed.wait(self._patience.stall / _GUARD_ROUNDS):
+        while not self._closed.wait(self._timeouts.stall / _GUARD_ROUNDS):
             with self._changed:
                 if self._closed.is_set() or time.monotonic() < self._reader.deadline:
                     continue
@@ -161,8 +161,8 @@ class LiveCamera:
                 self._read_until_failure(reader)
             except Exception as error:  # drivers raise anything, and the cure is always to reopen
                 self._report(reader, error)
-            reader.deadline, reader.opening = self._opened_by() + self._patience.retry, True
-            reader.dismissed.wait(self._patience.retry)
+            reader.deadline, reader.opening = self._opened_by() + self._timeouts.retry, True
+            reader.dismissed.wait(self._timeouts.retry)
         reader.finished.set()
 
     def _read_until_failure(self, reader: _Reader) -> None:
@@ -179,13 +179,13 @@ class LiveCamera:
                     device.settle()
                 frame = device.grab()
                 self._last_answer = time.monotonic()
-                reader.deadline, reader.opening = self._last_answer + self._patience.stall, False
+                reader.deadline, reader.opening = self._last_answer + self._timeouts.stall, False
                 if frame is not None:
                     self._offer(reader, frame, returns, device.backlog)
         except Exception as error:
             self._report(reader, error)  # before closing, which may hang
         finally:
-            reader.deadline, reader.opening = time.monotonic() + self._patience.stall, False
+            reader.deadline, reader.opening = time.monotonic() + self._timeouts.stall, False
             device.close()
 
     def _offer(self, reader: _Reader, frame: Frame, returns: list[Frame], backlog: int) -> None:
@@ -197,7 +197,7 @@ class LiveCamera:
                 self._waiting.popleft().give_back()
                 self._counts["dropped"] += 1
             self._last_frame, self._failure = time.monotonic(), None
-            self._waiting.append(_Timed(self._last_frame - self._began, frame, returns))
+            self._waiting.append(_StampedFrame(self._last_frame - self._began, frame, returns))
             self._changed.notify_all()
 
     def _report(self, reader: _Reader, error: Exception) -> None:

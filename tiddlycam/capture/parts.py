@@ -31,7 +31,7 @@ _CHANGED = 24  # grey levels by which a pixel differs when something has moved
 _ACTION_CAMERA = re.compile(r"(?:G[HXLSP](?P<chapter>\d\d)|GOPR)(?P<take>\d{4})", re.IGNORECASE)
 
 
-class Remark(NamedTuple):
+class PartNote(NamedTuple):
     text: str
     doubt: bool = False  # the result may be wrong because of it
 
@@ -39,7 +39,7 @@ class Remark(NamedTuple):
 @dataclass(frozen=True)
 class Arrangement:
     sources: tuple[Source, ...]
-    remarks: tuple[Remark, ...]
+    remarks: tuple[PartNote, ...]
 
 
 def arrange(paths: Sequence[Path], speed: float | None = None) -> Arrangement:
@@ -52,7 +52,7 @@ def arrange(paths: Sequence[Path], speed: float | None = None) -> Arrangement:
     files, remarks = _ordered(given)
     pauses = _pauses(files, [file.seconds * paces[file] for file in files])
     if pauses is None:
-        remarks.append(Remark("By their dates the files overlap, so their order and the clock may be wrong.", True))
+        remarks.append(PartNote("By their dates the files overlap, so their order and the clock may be wrong.", True))
     sources = [Source(file.path, paces[file]) for file in files[:1]]
     for (before, file), pause in zip(itertools.pairwise(files), pauses or itertools.repeat(0.0), strict=False):
         sources.append(Source(file.path, paces[file], *_between(before, file, pause, before.seconds * paces[before])))
@@ -81,15 +81,15 @@ def _pace(file: Tags, speed: float | None) -> float:
     return pace
 
 
-def _of_pace(file: Tags, pace: float) -> Iterator[Remark]:
+def _of_pace(file: Tags, pace: float) -> Iterator[PartNote]:
     if pace != 1:
         what = f"a time-lapse, {pace:.3g} times faster" if pace > 1 else f"slow motion, {1 / pace:.3g} times slower"
-        yield Remark(f"The recording is {what} than life. The clock and all times are the table's.")
+        yield PartNote(f"The recording is {what} than life. The clock and all times are the table's.")
     if (step := pace * file.step) >= _SPARSE_STEP:
-        yield Remark(f"The recording has only a frame every {step:.2g} seconds, so quick shots may be missed.", True)
+        yield PartNote(f"The recording has only a frame every {step:.2g} seconds, so quick shots may be missed.", True)
 
 
-def _ordered(given: list[Tags]) -> tuple[list[Tags], list[Remark]]:
+def _ordered(given: list[Tags]) -> tuple[list[Tags], list[PartNote]]:
     named = _by_name(given)
     timecoded = all(file.timecode for file in given)
     dated = None
@@ -105,9 +105,9 @@ def _ordered(given: list[Tags]) -> tuple[list[Tags], list[Remark]]:
         files = min(rival, named, key=_unlikeness())
         what = "dates" if says_something else "order as given"
         said = f"The files' names disagree with their {what}. By their pictures, they were scored in the order"
-        return files, [Remark(f"{said} {_listed(files)}.", True)]
+        return files, [PartNote(f"{said} {_listed(files)}.", True)]
     files = named or dated or given
-    return files, [Remark(f"The files were scored in the order of filming: {_listed(files)}.")] * (files != given)
+    return files, [PartNote(f"The files were scored in the order of filming: {_listed(files)}.")] * (files != given)
 
 
 def _listed(files: Sequence[Tags]) -> str:

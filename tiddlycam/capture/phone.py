@@ -22,16 +22,16 @@ UNREADABLE = "The camera phone's video cannot be read. Reload its page, or try a
 SLOW_LINK = "The camera phone's Wi-Fi is slow, so calls may be late. Move nearer the router."
 LOW_BATTERY = "The camera phone's battery is low. Plug it in."
 
-_SILENCE = 3.0  # seconds without a frame, before the players are told
-_LATEST = 2.0  # seconds for which the timeline waits for a frame that is on its way
+_LONGEST_SILENCE = 3.0  # seconds without a frame, before the players are told
+_LONGEST_IN_FLIGHT = 2.0  # seconds for which the timeline waits for a frame that is on its way
 _MOST_BEHIND = 20.0  # seconds for which it waits for a referee that is busy
-_BEHIND = 10  # frames; for each so many that are waiting, one more is decoded but not shown
+_WAITING_PER_SKIP = 10  # frames; for each so many that are waiting, one more is decoded but not shown
 _LONGEST_STEP = 0.45  # seconds between the frames that are shown meanwhile
 _FAR_BEHIND = 150  # frames; with more waiting, decoding starts again at the next key frame
 _MOST_UNSAVED = 300  # frames
 _CLOCK_BATCHES = 100  # the quickest of this many sets the phone's clock against ours
-_LOW_BATTERY = 0.2  # of a full charge
-_STEP = 0.001  # seconds, at least, between frames
+_LOW_CHARGE = 0.2  # of a full charge
+_SHORTEST_STEP = 0.001  # seconds, at least, between frames
 
 
 class PhoneCamera:
@@ -67,13 +67,13 @@ class PhoneCamera:
                     continue  # a request that the phone gave up on has come after all
                 if not (wanted := not frame.can_follow(self._last)):
                     self._take(frame, arrived)
-            low = batch.battery is not None and batch.battery <= _LOW_BATTERY
+            low = batch.battery is not None and batch.battery <= _LOW_CHARGE
             self._warnings = (SLOW_LINK,) * batch.slow_link + (LOW_BATTERY,) * low
             self._changed.notify_all()
             return wanted
 
     def _take(self, frame: CodedFrame, arrived: float) -> None:
-        earliest = self._last.t + _STEP if self._last else 0.0
+        earliest = self._last.t + _SHORTEST_STEP if self._last else 0.0
         self._last = replace(frame, t=max(min(frame.t + min(self._delays), arrived), earliest))
         if len(self._waiting) >= _FAR_BEHIND * (1 if frame.key else 2):
             self._counts["dropped"] += len(self._waiting)
@@ -81,7 +81,7 @@ class PhoneCamera:
         self._waiting.append(self._last)
         self._unsaved.append(self._last)
         self._counts.update(frames=1, bytes=len(frame.data))
-        if self._heard is None or arrived - self._heard > _SILENCE:
+        if self._heard is None or arrived - self._heard > _LONGEST_SILENCE:
             self._shown = arrived  # the decoder is not to blame for the silence
         self._heard = arrived
 
@@ -90,7 +90,9 @@ class PhoneCamera:
             if not self._changed.wait_for(lambda: self._waiting, timeout):
                 return None
             due = [self._waiting.popleft()]
-            while len(due) <= len(self._waiting) // _BEHIND and self._waiting[0].t - self._told < _LONGEST_STEP:
+            while (
+                len(due) <= len(self._waiting) // _WAITING_PER_SKIP and self._waiting[0].t - self._told < _LONGEST_STEP
+            ):
                 due.append(self._waiting.popleft())
             self._counts["dropped"] += len(due) - 1
         picture = None
@@ -112,7 +114,9 @@ class PhoneCamera:
     def now(self) -> float:
         """The time of the last frame shown, unless the next is overdue: it must not overtake frames yet to be shown."""
         with self._changed:
-            self._told = max(self._told, self._clock() - self._began - (_MOST_BEHIND if self._waiting else _LATEST))
+            self._told = max(
+                self._told, self._clock() - self._began - (_MOST_BEHIND if self._waiting else _LONGEST_IN_FLIGHT)
+            )
             return self._told
 
     @property
@@ -120,9 +124,9 @@ class PhoneCamera:
         heard, shown = self._heard, self._shown
         if heard is None or shown is None:
             return AWAITED
-        if self._clock() - self._began - heard > _SILENCE:
+        if self._clock() - self._began - heard > _LONGEST_SILENCE:
             return SILENT
-        return UNREADABLE if heard - shown > _SILENCE and self._decoder and self._decoder.failing else None
+        return UNREADABLE if heard - shown > _LONGEST_SILENCE and self._decoder and self._decoder.failing else None
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -19,12 +19,13 @@ from tiddlycam.capture.pi_controls import Brightness, LockedControls, flicker_pe
 from tiddlycam.capture.pi_tuning import use_steady_tuning
 from tiddlycam.capture.shrink import fitted, shrink
 from tiddlycam.model.errors import Refusal
-from tiddlycam.model.frame import PREVIEW, SMALL_VIEW, Box, Frame, Image
+from tiddlycam.model.frame import PREVIEW_PX, SMALL_VIEW, Box, Frame, Image
 
 _log = logging.getLogger(__name__)
 
 CHECK_THE_RIBBON = "No Pi camera was found; switch off, check its ribbon cable at both ends, and switch on again"
-_SLOWEST_FPS, _FASTEST_FPS = 9, 15
+_SLOWEST_FPS = 9
+_FASTEST_FPS = 15
 _ENOUGH_BITS = 10
 _WORKING_BUFFERS = 4  # beside those waiting: one lent, one on its way back, and two for the camera to fill
 _REMEMBERED_FRAMES = 60  # whose metadata is kept, for a set-up report
@@ -188,7 +189,7 @@ def _configuration(camera: Any, mode: dict[str, Any], buffers: int) -> Any:
     import libcamera
 
     width, height = mode["size"]
-    small_width = min(PREVIEW, width)
+    small_width = min(PREVIEW_PX, width)
     duration = frame_duration(min(mode["fps"], _FASTEST_FPS), flicker_period())
     controls = {
         "FrameDurationLimits": (duration, duration),

@@ -15,9 +15,11 @@ import numpy as np
 
 from tiddlycam.model.frame import Image
 
-_MANUAL_FOCUS, _AUTO_FOCUS = 0, 1  # AfMode
+_MANUAL_FOCUS = 0  # AfMode
+_AUTO_FOCUS = 1  # AfMode
 _START_SCAN = 0  # AfTrigger
-_SCANNING, _FOCUSED = 1, 2  # AfState
+_SCANNING = 1  # AfState
+_FOCUSED = 2  # AfState
 _GIVEN_PERIOD = 1  # AeFlickerMode
 
 _SENSOR_LAG_FRAMES = 5  # from a control's reaching the sensor to its showing in the picture, with some to spare

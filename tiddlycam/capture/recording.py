@@ -52,7 +52,7 @@ class Part(NamedTuple):
     start: float  # seconds on the joined timeline
 
 
-class Unseen(NamedTuple):
+class UnseenSpan(NamedTuple):
     """Time at the table that the recording does not show, or shows as the decoder guesses it."""
 
     since: float
@@ -91,7 +91,7 @@ class Recording:
         self.duration: float | None = None if None in self.lengths else pauses + sum(filter(None, self.lengths))
         self.parts: list[Part] = []
         self.cut_short: str | None = None
-        self.unseen: deque[Unseen] = deque()  # each is added before the frame at its `until` is given
+        self.unseen: deque[UnseenSpan] = deque()  # each is added before the frame at its `until` is given
         self._reading: Generator[Frame, None, None] | None = None
 
     def __enter__(self) -> Self:
@@ -181,9 +181,9 @@ class Recording:
 
     def _note_unseen(self, before: float, now: float, times: Timeline, missing: str | None) -> None:
         if times.after_damage:
-            self.unseen.append(Unseen(before, now, DAMAGED, times.guessing))
+            self.unseen.append(UnseenSpan(before, now, DAMAGED, times.guessing))
         elif missing or times.jumped or now - before > LONGEST_STEP:
-            self.unseen.append(Unseen(before, now, missing or GAP))
+            self.unseen.append(UnseenSpan(before, now, missing or GAP))
 
 
 def _share_cores(stream: Any) -> None:

@@ -6,7 +6,7 @@ import cv2
 
 from tiddlycam.model.frame import SMALL_VIEW, Image
 
-_QUARTERED = 1920  # pixels on the longer side, at the least
+_QUARTERED_FROM_PX = 1920  # pixels on the longer side, at the least
 
 
 def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
@@ -16,7 +16,7 @@ def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
 
 def small_size(size: tuple[int, int]) -> tuple[int, int]:
     """A quarter costs half as much to make as any size near it, and leaves a readable wink three pixels across."""
-    return fitted(size, min(max(size) // 4, SMALL_VIEW) if max(size) >= _QUARTERED else SMALL_VIEW)
+    return fitted(size, min(max(size) // 4, SMALL_VIEW) if max(size) >= _QUARTERED_FROM_PX else SMALL_VIEW)
 
 
 def shrink(pixels: Image, size: tuple[int, int]) -> Image:

@@ -24,7 +24,7 @@ _MOST_DISMISSED = 100  # phones
 
 
 @dataclass(frozen=True)
-class Receipt:
+class BatchReceipt:
     """The answer to a phone's batch."""
 
     wants_key_frame: bool
@@ -67,7 +67,7 @@ class CameraSwitch:
             self._change_phone(None)
         old.camera.close()
 
-    def receive(self, batch: Batch) -> Receipt:
+    def receive(self, batch: Batch) -> BatchReceipt:
         with self._switching:
             if batch.phone in self._dismissed:
                 raise Conflict("The table is using another camera now.")
@@ -75,7 +75,7 @@ class CameraSwitch:
             self._change_phone(batch.phone)
             camera = self._in_use.camera
             assert isinstance(camera, PhoneCamera)
-            return Receipt(camera.receive(batch), camera.settlings)
+            return BatchReceipt(camera.receive(batch), camera.settlings)
 
     def _change_phone(self, phone: str | None) -> None:
         if self._phone not in (None, phone):

@@ -12,7 +12,7 @@ import cv2
 from tiddlycam.capture.device import BACKLOG
 from tiddlycam.capture.shrink import fitted, shrink
 from tiddlycam.model.errors import Refusal
-from tiddlycam.model.frame import PREVIEW, SMALL_VIEW, Box, Frame, Image
+from tiddlycam.model.frame import PREVIEW_PX, SMALL_VIEW, Box, Frame, Image
 
 _WANTED = (3840, 2160)  # drivers give the nearest size that they have
 _FPS = 15
@@ -38,7 +38,7 @@ class ArrayFrame:
         return shrink(self._image, fitted(self.size, SMALL_VIEW))
 
     def preview(self) -> Image:
-        return shrink(self._image, fitted(self.size, PREVIEW))
+        return shrink(self._image, fitted(self.size, PREVIEW_PX))
 
     def crop(self, box: Box) -> Image:
         return self._image[box.top : box.bottom, box.left : box.right].copy()
@@ -104,5 +104,5 @@ class UsbDevice:
 
 
 def _sharpness(image: Image) -> float:
-    grey = cv2.cvtColor(shrink(image, fitted((image.shape[1], image.shape[0]), PREVIEW)), cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(shrink(image, fitted((image.shape[1], image.shape[0]), PREVIEW_PX)), cv2.COLOR_BGR2GRAY)
     return float(cv2.Laplacian(grey, cv2.CV_32F).std())

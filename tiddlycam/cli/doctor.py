@@ -36,7 +36,7 @@ def doctor(
     from tiddlycam.capture.camera import is_live
     from tiddlycam.capture.sample import CameraSample
     from tiddlycam.capture.snapshot import take_sample
-    from tiddlycam.session.checkup import examine, save_report
+    from tiddlycam.session.doctor import examine, save_report
     from tiddlycam.vision.advice import speed
 
     try:

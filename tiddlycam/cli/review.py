@@ -6,7 +6,7 @@ from tiddlycam.cli.options import Host, Port
 def review(host: Host = "127.0.0.1", port: Port = 8451) -> None:
     """Browse, correct and share saved matches in a browser."""
     from tiddlycam.record.library.matches import Library
-    from tiddlycam.session.unattended import score_recording
+    from tiddlycam.session.score_recording import score_recording
     from tiddlycam.vision.piles import read_close_up
     from tiddlycam.web.access import is_loopback
     from tiddlycam.web.app import create_app

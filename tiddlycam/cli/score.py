@@ -31,7 +31,7 @@ def score(
     from tiddlycam.record.formats.report import match_report
     from tiddlycam.record.library.matches import Library
     from tiddlycam.record.match.fold import read_match
-    from tiddlycam.session.unattended import score_recording
+    from tiddlycam.session.score_recording import score_recording
 
     settings, library, console = chosen(Settings(), rules, players, time_limit), Library(), Console(stderr=True)
     # On a terminal the commentary scrolls above the bar; sent to a file, it must stay on standard output.

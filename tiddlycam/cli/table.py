@@ -21,11 +21,11 @@ from tiddlycam.capture.switch import CameraSwitch
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.library.in_play import sole_table
 from tiddlycam.record.library.matches import Library
-from tiddlycam.session.checkup import save_live_report
-from tiddlycam.session.evening import DateKeeper
+from tiddlycam.session.doctor import save_live_report
 from tiddlycam.session.live import LiveTable
+from tiddlycam.session.match_in_play import DateKeeper
+from tiddlycam.session.score_recording import score_recording
 from tiddlycam.session.status import Status
-from tiddlycam.session.unattended import score_recording
 from tiddlycam.vision.piles import read_close_up
 from tiddlycam.web.app import create_app
 from tiddlycam.web.routes.link import linked

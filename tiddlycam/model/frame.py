@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Image = NDArray[Any]
 
 SMALL_VIEW = 640  # the longer side of the small view, in pixels
-PREVIEW = 1280  # the longer side of the view that people watch
+PREVIEW_PX = 1280  # the longer side of the view that people watch
 _BAND_PIXELS = 500_000
 
 
@@ -43,7 +43,7 @@ class Frame(Protocol):
         """The whole view, at most SMALL_VIEW on its longer side."""
 
     def preview(self) -> Image:
-        """The whole view for people to watch, at most PREVIEW on its longer side. The caller may keep it."""
+        """The whole view for people to watch, at most PREVIEW_PX on its longer side. The caller may keep it."""
 
     def crop(self, box: Box) -> Image:
         """A copy of exactly `box`, which lies within the full view, at full resolution."""

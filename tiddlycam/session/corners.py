@@ -12,12 +12,12 @@ from tiddlycam.vision.layout.snap import snapped
 
 View = tuple[Image, tuple[int, int]]  # a reduced picture, and the size of the full one
 
-_THUMB = 0.03  # of the picture's longer side: about ten points on a phone
+_TAP_ERROR_SHARE = 0.03  # of the picture's longer side: about ten points on a phone
 _SAME_CORNER = 0.08  # likewise; one that is further off is some other thing's
 _ASTRAY_MM = 8.0  # half a wink
 
 
-def snap(view: View, points: Sequence[Point], reach: float = _THUMB) -> list[Point | None]:
+def snap(view: View, points: Sequence[Point], reach: float = _TAP_ERROR_SHARE) -> list[Point | None]:
     """In pixels of the full picture."""
     image, size = view
     scale = image.shape[1] / size[0]

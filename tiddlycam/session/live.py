@@ -41,10 +41,10 @@ from tiddlycam.record.match.history import to_undo
 from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.segments import VideoWriter, prune
 from tiddlycam.rules import SetResult, Start, write_move
-from tiddlycam.session.arranging import is_new_pairing
-from tiddlycam.session.evening import close_match, new_match, open_match
+from tiddlycam.session.match_in_play import close_match, new_match, open_match
 from tiddlycam.session.rulings import check_seen, read_line
 from tiddlycam.session.session import Session
+from tiddlycam.session.settings_rulings import is_new_pairing
 from tiddlycam.session.status import Phase, Status
 from tiddlycam.vision.advice import advise
 

@@ -40,8 +40,8 @@ from tiddlycam.rules import (
     read_move,
     write_move,
 )
-from tiddlycam.session.arranging import arrangement
-from tiddlycam.session.count import count_mat, count_wink, lapsed_agreements, resume
+from tiddlycam.session.count_rulings import count_mat, count_wink, lapsed_agreements, resume
+from tiddlycam.session.settings_rulings import arrangement
 from tiddlycam.session.taps import tapped_shot
 from tiddlycam.session.timekeeping import (
     INSTANT,
@@ -54,11 +54,11 @@ from tiddlycam.session.timekeeping import (
 )
 
 LONGEST_LINE = 1000
-_SOON = 0.5  # how long after a move one inserted behind it is said to happen, in seconds
+_INSERTED_AFTER = 0.5  # how long after a move one inserted behind it is said to happen, in seconds
 
 
 @dataclass(frozen=True)
-class AtTable:
+class TableContext:
     """What a table in play knows and its log does not."""
 
     set_out: SetOut | None = None
@@ -70,7 +70,7 @@ def rule(
     command: said.Ruling | said.CountMat,
     seen: int | None = None,
     t: float | None = None,
-    table: AtTable | None = None,
+    table: TableContext | None = None,
 ) -> Entry[Body]:
     """Appends one ruling, and any that follow from it, so that one undo takes it all back.
 
@@ -80,7 +80,7 @@ def rule(
         record = read_match(log)
         check_seen(record, seen)
         now = log.latest if t is None else t
-        (body, supersedes), *rest = _amendments(log, record, command, now, table or AtTable())
+        (body, supersedes), *rest = _amendments(log, record, command, now, table or TableContext())
         cites = [command.question] if isinstance(command, said.AnswerQuestion) else []
         if isinstance(command, said.Undo) and isinstance(body, Struck) and supersedes:
             cites = [supersedes]  # marks it as itself an undo
@@ -130,7 +130,7 @@ def read_line(line: str) -> Move:
 
 
 def _amendments(
-    log: Log, record: MatchRecord, command: said.Ruling | said.CountMat, t: float, table: AtTable
+    log: Log, record: MatchRecord, command: said.Ruling | said.CountMat, t: float, table: TableContext
 ) -> list[Amendment]:
     match command:
         case said.Undo():
@@ -173,7 +173,7 @@ def _amendments(
     return _correction(record, command)
 
 
-def _in_game(record: GameRecord, command: said.Ruling, t: float, table: AtTable) -> Body:
+def _in_game(record: GameRecord, command: said.Ruling, t: float, table: TableContext) -> Body:
     if isinstance(command, said.SetClock):
         return Clocked(record.number, t, command.running)
     if isinstance(command, said.SetTime | said.AddTime):
@@ -220,7 +220,7 @@ def _find(record: MatchRecord, slot: int) -> tuple[GameRecord, Step]:
 
 def _just_after(game: GameRecord, step: Step) -> float:
     later = [each.at for each in game.steps if each.at > step.at]
-    return min([step.at + _SOON, *((step.at + at) / 2 for at in later)])
+    return min([step.at + _INSERTED_AFTER, *((step.at + at) / 2 for at in later)])
 
 
 def _checked(line: str, game: Game) -> str:
@@ -298,7 +298,7 @@ def _unpassed(game: GameRecord, step: Step) -> list[Amendment]:
     return [*_strike(game, step)[1:], (Asked(game.number, step.at, text, step.slot, answers), None)]
 
 
-def _declare(record: MatchRecord, line: str, t: float, table: AtTable) -> list[Amendment]:
+def _declare(record: MatchRecord, line: str, t: float, table: TableContext) -> list[Amendment]:
     move = read_line(line)
     if isinstance(move, SetResult):
         return _give_result(record, said.GiveResult(line), t, table)
@@ -310,12 +310,12 @@ def _declare(record: MatchRecord, line: str, t: float, table: AtTable) -> list[A
     return [_new_game(record, move, t, table)]
 
 
-def _new_game(record: MatchRecord, start: Start, t: float, table: AtTable) -> Amendment:
+def _new_game(record: MatchRecord, start: Start, t: float, table: TableContext) -> Amendment:
     line = _start_line(start, record.settings.opening(start.starter, table.set_out))
     return Played(record.next_number, t, line, set_out=dict(table.set_out) if table.set_out else None), None
 
 
-def _give_result(record: MatchRecord, command: said.GiveResult, t: float, table: AtTable) -> list[Amendment]:
+def _give_result(record: MatchRecord, command: said.GiveResult, t: float, table: TableContext) -> list[Amendment]:
     line = command.line if command.line.strip().lower().startswith("result") else f"result {command.line}"
     if game := record.in_progress if command.game is None else _numbered(record, command.game):
         at = after_last_move(game, t if game is record.in_progress else 0.0)

@@ -24,7 +24,7 @@ from tiddlycam.referee.hypothesis import Stage
 from tiddlycam.referee.referee import Referee
 from tiddlycam.rules import Colour, SetWinks, Shot, Start, Wink
 from tiddlycam.session.call_writer import CallWriter
-from tiddlycam.session.rulings import AtTable, game_number, in_play, rule
+from tiddlycam.session.rulings import TableContext, game_number, in_play, rule
 from tiddlycam.session.status import Phase, is_past_undoing
 from tiddlycam.session.timekeeping import bells
 
@@ -142,7 +142,7 @@ class Scorer:
             return
         if command == Undo() and is_past_undoing(self.record, self.phase):
             raise Refusal("That game is over, and the winks are set out. Correct it under Matches.")
-        before, settings, table = self._game, self.record.settings, AtTable(self.set_out, self.nominated)
+        before, settings, table = self._game, self.record.settings, TableContext(self.set_out, self.nominated)
         said = command.ruling if isinstance(command, RuleByPhotograph) else command
         with self.log.together():
             ruling = rule(self.log, said, seen, t, table)

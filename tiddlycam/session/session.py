@@ -10,7 +10,7 @@ from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.record.match.log import Log
 from tiddlycam.referee.segmenter import Segment, ShotSegmenter
 from tiddlycam.session.scorer import Scorer
-from tiddlycam.vision.watch.watcher import Report, Watcher
+from tiddlycam.vision.watch.watcher import FrameReport, Watcher
 
 _SAY_MOVED_EVERY = 600.0  # seconds; a camera in somebody's hand never stops moving
 
@@ -62,7 +62,7 @@ class Session:
                 self._tell(self._segmenter.add(report.update, report.table.winks))
             self.scorer.tick(report.t)
 
-    def _follow_health(self, report: Report) -> None:
+    def _follow_health(self, report: FrameReport) -> None:
         spell = report.spell or report.missed
         if spell and not self.lost:
             self.lost = str(spell.fault)

@@ -18,15 +18,16 @@ from scipy.optimize import linear_sum_assignment
 from tiddlycam.model.errors import Refusal
 from tiddlycam.rules import Colour, Wink
 
-_PLACE_MM, _PLACE_SHARE = 1.5, 0.04  # how far out a wink may be: this, and a share of its distance from the anchors
+_PLACE_MM = 1.5  # how far out a wink may be
+_PLACE_SHARE = 0.04  # of its distance from the anchors, added to that
 _SIZE_SPREAD = 0.09  # of the logarithm of a diameter
 _MOST_SIZE_ERROR = 0.25  # of that logarithm, for a trial to be worth making
-_STRANGER = 12.0  # the cost of a disc that is no wink in the game, in spreads squared
-_UNSEEN = 6.0  # and of a wink that should have been among those seen, and was not
+_STRANGER_COST = 12.0  # the cost of a disc that is no wink in the game, in spreads squared
+_UNSEEN_COST = 6.0  # and of a wink that should have been among those seen, and was not
 _CLEAR_LEAD = 5.0  # by which the best trial must beat any that names another pile
 _MOST_ANCHORS = 6
 _LEAST_MATCHED = 0.6  # of the discs
-_BESIDE = 1.0  # diameters between centres, within which an unseen wink would have been part of the pile
+_BESIDE_DIAMETERS = 1.0  # diameters between centres, within which an unseen wink would have been part of the pile
 
 
 class Circle(NamedTuple):
@@ -98,17 +99,17 @@ def _trial(
     slack = _PLACE_MM + _PLACE_SHARE * np.abs(spokes)
     costs = (np.abs(placed[:, None] - own_places) / slack[:, None]) ** 2
     costs += (np.log(widths[:, None] * abs(turn) / own_widths) / _SIZE_SPREAD) ** 2
-    costs = np.where(colours[:, None] == own_colours, np.minimum(costs, _STRANGER), _STRANGER)
+    costs = np.where(colours[:, None] == own_colours, np.minimum(costs, _STRANGER_COST), _STRANGER_COST)
     names = list(winks)
     named = {
         int(row): names[column]
         for row, column in zip(*linear_sum_assignment(costs), strict=True)
-        if costs[row, column] < _STRANGER
+        if costs[row, column] < _STRANGER_COST
     }
-    beside = np.abs(placed[:, None] - own_places).min(0) < _BESIDE * own_widths
+    beside = np.abs(placed[:, None] - own_places).min(0) < _BESIDE_DIAMETERS * own_widths
     unseen = {wink for wink, near in zip(names, beside, strict=True) if near} - {*named.values(), *covered}
     cost = sum(costs[row, names.index(wink)] for row, wink in named.items())
-    return cost + _STRANGER * (len(discs) - len(named)) + _UNSEEN * len(unseen), named
+    return cost + _STRANGER_COST * (len(discs) - len(named)) + _UNSEEN_COST * len(unseen), named
 
 
 def _columns(circles: Sequence[Circle]) -> tuple[NDArray[np.str_], NDArray[np.complex128], NDArray[np.float64]]:

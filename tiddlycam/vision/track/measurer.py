@@ -21,12 +21,12 @@ from tiddlycam.vision.track.changes import ChangedPatch, ChangeFinder
 from tiddlycam.vision.track.missing import MOST_UNTOUCHED, MassLossGuard, SearchScheduler
 from tiddlycam.vision.track.places import NEIGHBOURS_MM, Places
 from tiddlycam.vision.track.pot import PotMonitor
-from tiddlycam.vision.track.recount import SetLearner
 from tiddlycam.vision.track.repeats import RepeatScheduler
+from tiddlycam.vision.track.set_learner import SetLearner
 from tiddlycam.vision.track.tracks import Association, WinkTracker, associate
 from tiddlycam.vision.watch.grid import Grid
 from tiddlycam.vision.watch.rectifier import Crop, transformed
-from tiddlycam.vision.watch.sampler import FITTER_LAG, POT_MARGIN_MM, Circle, Requests, Sample
+from tiddlycam.vision.watch.sampler import FITTER_LAG, POT_MARGIN_MM, Circle, LookRequests, Sample
 from tiddlycam.vision.watch.settling import CellHistory
 
 _HAND_MEMORY = 4.0  # seconds for which a hand may be the cause of a change
@@ -82,7 +82,7 @@ class TableMeasurer:
         self._use(replace(self.table, layout=replace(layout, pot=replace(old.pot, mm=carried(old.pot.mm)))))
         return self.table
 
-    def measure(self, sample: Sample) -> tuple[TrackUpdate, Requests]:
+    def measure(self, sample: Sample) -> tuple[TrackUpdate, LookRequests]:
         t, changes, drop, before = sample.t, _Changes(), None, self._tracker.reading
         if sample.whole_mat and self._learner.receives(before):
             picture = sample.whole_mat.straightened()
@@ -129,8 +129,8 @@ class TableMeasurer:
             asked, look_again=look_again, unmeasured=tuple(changes.unmeasured), whole_mat=search or recount
         )
 
-    def requests(self) -> Requests:
-        return Requests(tuple(map(self._places.circle, self._tracker.reading.discs)), self.table.layout.pot)
+    def requests(self) -> LookRequests:
+        return LookRequests(tuple(map(self._places.circle, self._tracker.reading.discs)), self.table.layout.pot)
 
     def _use(self, table: Table) -> None:
         self.table = table

@@ -13,14 +13,14 @@ from tiddlycam.vision.watch.covers import SHADOW_TINT, CoverFinder
 from tiddlycam.vision.watch.reference import CROSS, OUTLINE, ReferenceView
 
 OCCUPIED = 1  # a flag for a cell that holds a wink or the pot
-FRESH = 2  # for a recent change
+LATELY_CHANGED = 2  # for a recent change
 BY_THE_POT = 4  # for where the pot may be
 
-_HUE = 0.11
-_DEPTH = 1.0
-_SOLID = 0.09
-_DEPTH_SLOPE = 4.0
-_UNTINTED_DEPTH = 0.1
+_FOREIGN_HUE = 0.11  # in log hue
+_FOREIGN_DEPTH = 1.0  # in log brightness
+_PLAIN_DIFFERENCE = 0.09  # in log brightness or hue
+_DEPTH_SLOPE = 4.0  # foreignness for each unit of log brightness
+_UNTINTED_DEPTH = 0.1  # in log brightness
 _FAINTEST_CHANGE = 0.045  # in log brightness or hue
 _MOTION = 0.09  # in log brightness or hue, between two frames
 _NOISE_MEDIANS = 1.5
@@ -29,10 +29,10 @@ _OUTLINE_SIGMAS = 3
 _MOTION_SIGMAS = 4
 _CHANGE_SIGMAS = 5
 _BLOTCHY_SHARE = 0.9  # of the clear mat
-_BLOTCHES = 2.2  # a change is this many times what that share stays under
+_CHANGE_OVER_BLOTCHES = 2.2  # a change is this many times what that share stays under
 _UNEASY_SHARE = 0.75
 _FEWEST_CLEAR = 0.25  # a share of the mat's samples
-_WAVERING = 2.0  # log hue for each unit of flicker and of colourfulness
+_HUE_PER_FLICKER = 2.0  # log hue for each unit of flicker and of colourfulness
 _FLICKER_FADING = 0.98  # the share left after a frame
 _FORGOTTEN_FLICKER = 0.001  # in log brightness
 _SAME_LEVELS = 8  # a view no further than this from the last is not worth comparing
@@ -41,7 +41,7 @@ _IDLE_REFRESH = 2.0  # and while the view is the same, and nothing covers it
 _DETAIL_RATE = 0.25  # the share followed at each refresh
 _LIGHT_RATE = 0.04  # likewise; slow, or the shadow of a player would soon be the table
 # Faint changes on bare mat are noise, and a patch that keeps giving them is trusted less. A search finds a faint wink.
-_FAINT = 0.11  # in log brightness or hue
+_FAINT_CHANGE = 0.11  # in log brightness or hue
 _RESTLESS_STEP = 0.015  # in log brightness or hue
 _RESTLESS_FADING = 0.995  # the share left after a refresh
 _RESTLESS_CELLS = 5
@@ -84,9 +84,11 @@ class ActivityDetector:
     def remember(self, where: tuple[slice, slice]) -> None:
         """This part has been measured, so what it shows now is the table."""
         peak = float(np.abs(self._detail[:, *where]).max())
-        if peak < _FAINT and not (self._occupied[where] & OCCUPIED).any():
+        if peak < _FAINT_CHANGE and not (self._occupied[where] & OCCUPIED).any():
             around = tuple(slice(max(each.start - _RESTLESS_CELLS, 0), each.stop + _RESTLESS_CELLS) for each in where)
-            self._restless[around] = np.minimum(np.maximum(self._restless[around], peak) + _RESTLESS_STEP, _FAINT)
+            self._restless[around] = np.minimum(
+                np.maximum(self._restless[around], peak) + _RESTLESS_STEP, _FAINT_CHANGE
+            )
         self.reference.planes[:, *where] += self._detail[:, *where] * (self._covers.cover[where] == 0)
         self._detail[:, *where] = 0
         if self._last:
@@ -104,7 +106,7 @@ class ActivityDetector:
         hue, shimmer, noisiness = cv2.max(hue, spare, hue), reference.shimmer, reference.noisiness
         if self._flicker > _FAINTEST_CHANGE / 2:
             # Where a camera's brightness swings and its colour does not, strong colours seem to change hue.
-            wavering = reference.colourfulness() * np.float32(_WAVERING * self._flicker)
+            wavering = reference.colourfulness() * np.float32(_HUE_PER_FLICKER * self._flicker)
             hue, shimmer = np.maximum(hue - wavering, 0), shimmer + wavering
         step = cv2.absdiff(reference.now[0], previous[0])
         for now, then in zip(reference.now[1:], previous[1:], strict=True):
@@ -115,7 +117,7 @@ class ActivityDetector:
         foreign = _foreign(difference[0], depth, hue, reference, noise)
         unease = _quantile(foreign.take(clear), _UNEASY_SHARE)
         covers.by_the_pot = self._occupied & BY_THE_POT
-        covers.find(t, foreign, depth, np.divide(cv2.max(hue, depth, hue), _SOLID, out=hue), moving, unease)
+        covers.find(t, foreign, depth, np.divide(cv2.max(hue, depth, hue), _PLAIN_DIFFERENCE, out=hue), moving, unease)
         # Against its surroundings, so that a soft shadow is no change.
         detail, self._detail = np.zeros_like(spare), difference
         for plane, light in zip(difference, self._light, strict=True):
@@ -123,7 +125,7 @@ class ActivityDetector:
             cv2.max(detail, np.abs(plane, out=spare), detail)
         detail -= shimmer
         # Compression leaves blotches on a dark cloth.
-        blotches = _BLOTCHES * _quantile(detail.take(clear), _BLOTCHY_SHARE)
+        blotches = _CHANGE_OVER_BLOTCHES * _quantile(detail.take(clear), _BLOTCHY_SHARE)
         least = cv2.max(np.multiply(noisiness, _CHANGE_SIGMAS * noise, out=spare), self._restless, spare)
         near: Image = cv2.dilate(covers.cover, CROSS, iterations=3)
         changed = ((detail > least) & (detail > max(_FAINTEST_CHANGE, blotches)) & (self.mat > near)).view(np.uint8)
@@ -170,12 +172,12 @@ def _foreign(light: Image, depth: Image, hue: Image, reference: ReferenceView, n
     tinted = light + _UNTINTED_DEPTH
     cv2.threshold(tinted, 0, 0, cv2.THRESH_TRUNC, tinted)
     cv2.scaleAdd(tinted, SHADOW_TINT, hue, tinted)
-    cv2.addWeighted(tinted, 1 / _HUE, reference.noisiness, -_TINT_SIGMAS * noise / _HUE, 0, tinted)
+    cv2.addWeighted(tinted, 1 / _FOREIGN_HUE, reference.noisiness, -_TINT_SIGMAS * noise / _FOREIGN_HUE, 0, tinted)
     outlined = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, CROSS)
     cv2.scaleAdd(reference.edges, -0.5, outlined, outlined)
     cv2.addWeighted(outlined, 1 / OUTLINE, reference.noisiness, -_OUTLINE_SIGMAS * noise / OUTLINE, 0, outlined)
     foreign = cv2.max(tinted, outlined, tinted)
-    deep = cv2.addWeighted(depth, _DEPTH_SLOPE, depth, 0, 1 - _DEPTH_SLOPE * _DEPTH, outlined)
+    deep = cv2.addWeighted(depth, _DEPTH_SLOPE, depth, 0, 1 - _DEPTH_SLOPE * _FOREIGN_DEPTH, outlined)
     return cv2.threshold(cv2.max(foreign, deep, foreign), 0, 0, cv2.THRESH_TOZERO, foreign)[1]
 
 

@@ -36,12 +36,12 @@ _WORTH_SAYING = 1.0  # seconds of a fault before the players are told
 _RECOVERY = 0.35  # seconds without it before play goes on
 _DARKEST_LEVEL = 30.0  # grey levels of the mat's brightest channel
 _DARKEST_SHARE = 0.3  # of its usual level
-_BLURRED = 0.86  # a share of the usual sharpness
-_SOFT = 0.955  # a share of the usual sharpness
+_BLURRED_SHARPNESS = 0.86  # a share of the usual sharpness
+_SOFT_SHARPNESS = 0.955  # a share of the usual sharpness
 _FOCUSING = 1.5  # seconds to wait for a soft picture to sharpen
-_ADAPTING = 0.01  # a frame
+_ADAPTING_RATE = 0.01  # a frame
 _LEANING = {0.45: 0.0, 0.25: 9.0, 0.1: 40.0}  # shares of the mat, and the seconds for which a player may cover each
-_CUT_OFF = 0.08
+_CUT_OFF_SHARE = 0.08  # of the mat
 _SAME_SHAPES = 0.93  # the correlation between two views that have lost all their detail
 _SHAPES_CELLS = 24, 12
 _FROZEN_FOR = 6.0  # seconds; and twice as long as this source has been seen to repeat itself
@@ -78,9 +78,9 @@ class HealthMonitor:
             return Fault.DARK
         if not alignment.holds:
             return Fault.BLURRED if _correlation(cells, self._good) > _SAME_SHAPES else Fault.MOVED
-        if cv2.countNonZero(cv2.bitwise_and(out_of_view, self._mat)) > _CUT_OFF * self._area:
+        if cv2.countNonZero(cv2.bitwise_and(out_of_view, self._mat)) > _CUT_OFF_SHARE * self._area:
             return Fault.CUT_OFF
-        return Fault.BLURRED if alignment.sharpness < _BLURRED * self.usual_sharpness else None
+        return Fault.BLURRED if alignment.sharpness < _BLURRED_SHARPNESS * self.usual_sharpness else None
 
     def of_activity(self, t: float, activity: Activity) -> Fault | None:
         covered = cv2.countNonZero(cv2.bitwise_and(activity.cover, self._mat)) / self._area if activity.covers else 0.0
@@ -106,10 +106,10 @@ class HealthMonitor:
         self._well_since = min(self._well_since, t)
         if self.spell is None or self.spell.fault is Fault.FROZEN or t - self._well_since >= _RECOVERY:
             self._ailing = self.spell = None
-        self._soft_since = min(self._soft_since, t) if sharpness < _SOFT * self.usual_sharpness else math.inf
+        self._soft_since = min(self._soft_since, t) if sharpness < _SOFT_SHARPNESS * self.usual_sharpness else math.inf
         self._good = cells
-        self._level += _ADAPTING * (self._present_level - self._level)
-        self.usual_sharpness += _ADAPTING * (sharpness - self.usual_sharpness)
+        self._level += _ADAPTING_RATE * (self._present_level - self._level)
+        self.usual_sharpness += _ADAPTING_RATE * (sharpness - self.usual_sharpness)
 
     def _is_frozen(self, t: float, cells: Image, activity: Activity | None) -> bool:
         """A compressed picture of a still table also repeats itself, but does not end in a jump."""

@@ -13,8 +13,8 @@ from tiddlycam.vision.watch.rectifier import to_small_view
 from tiddlycam.vision.watch.registration import Registrar
 
 _PICTURES = 3
-_APART = 0.14  # seconds
-_PATIENCE = 4.0  # seconds to wait for stillness, in a room that is never still
+_SECONDS_APART = 0.14  # seconds
+_LONGEST_WAIT = 4.0  # seconds to wait for stillness, in a room that is never still
 _STEADY_LIGHT = 0.06  # a share; more is a fade, or an exposure that is still settling
 _MOTION_LEVELS = 14
 _MOTION_SHARE = 0.001  # of the pixels
@@ -36,15 +36,15 @@ class KeyFrameBuilder:
     def add(self, frame: Frame) -> KeyFrame | None:
         """Returns a key frame once there is one, and begins on the next."""
         self._wanted_since = min(self._wanted_since, frame.t)
-        if frame.t - self._added_at < _APART:
+        if frame.t - self._added_at < _SECONDS_APART:
             return None
         self._added_at, small = frame.t, frame.small()
-        patient = frame.t - self._wanted_since < _PATIENCE
+        patient = frame.t - self._wanted_since < _LONGEST_WAIT
         if picture := self._aligned(frame, small, patient=patient):
             self._pictures += picture
         else:
             self._pictures, self._first = [whole(frame)], (small.copy(), Registrar(small))
-        if len(self._pictures) < _PICTURES and frame.t - self._wanted_since < _PATIENCE + 1:
+        if len(self._pictures) < _PICTURES and frame.t - self._wanted_since < _LONGEST_WAIT + 1:
             return None
         assert self._first
         key = KeyFrame(_median(self._pictures), self._first[0])

@@ -22,8 +22,8 @@ _FAR_FOR = 2.0  # seconds
 _SWAYING_MM = 48.0  # one that keeps doing so is only swaying, and is given up to this much room
 _SWAYING_FOR = 60.0  # seconds
 _REKEY_EVERY = 5.0  # seconds, at the most often
-_WORN = 0.4  # the share of its edges that a key frame may lose
-_SHARPER = 1.06  # times as sharp as a key frame, which then was out of focus
+_MOST_WEAR = 0.4  # the share of its edges that a key frame may lose
+_REKEY_SHARPNESS = 1.06  # times as sharp as a key frame, which then was out of focus
 
 
 class FrameMonitor:
@@ -52,7 +52,7 @@ class FrameMonitor:
     def rekey(self, frame: Frame) -> tuple[Layout, Points, bool] | None:
         """Makes this the key frame, if one is due: the new layout, the warp from the old, and whether it moved far."""
         far = frame.t - self._far_since >= _FAR_FOR
-        due = far or self._registrar.wear > _WORN or self._alignment.sharpness > _SHARPER
+        due = far or self._registrar.wear > _MOST_WEAR or self._alignment.sharpness > _REKEY_SHARPNESS
         if not due or frame.t - self._keyed_at < _REKEY_EVERY or self.sampler.busy or not self.health.in_focus:
             return None
         if far:

@@ -19,7 +19,7 @@ OUTLINE = 0.2  # a step that is too sharp for a shadow
 _MAT_SAMPLES = 401
 _TONE_SAMPLES = 1201
 _FEWEST_OF_A_TONE = 15  # samples
-_SHIMMER = 0.22  # of the contrast of an edge
+_SHIMMER_SHARE = 0.22  # of the contrast of an edge
 _TONE_STEP = 0.3  # in log brightness
 _TONE_RATE = 0.8  # the share of its change that a tone follows at each refresh
 _FASTEST_TONE = 0.12  # in log brightness, at each refresh
@@ -29,7 +29,7 @@ _CLUTTER_HUE = 0.3  # in log hue
 _HIDING_SHARE = 0.7  # of how unlike the mat a place was, for it to be no less hidden now
 _AROUND_CELLS = 4
 _SAME_WAY = 0.7  # the least cosine between two gradients
-_FADED = 0.22  # the least share of the contrast that glare leaves
+_LEAST_CONTRAST_SHARE = 0.22  # the least share of the contrast that glare leaves
 _MOST_MARKS = 0.7  # a share
 _FEWEST_MARKS = 4  # cells
 
@@ -50,7 +50,7 @@ class ReferenceView:
         darkest = cv2.scaleAdd(cv2.max(*np.abs(self.planes[1:])), -0.5, self.planes[0])
         darker = np.subtract(middle(darkest.take(self.samples)), darkest, out=darkest)
         self.noisiness = cv2.exp(cv2.threshold(darker, 0, 0, cv2.THRESH_TOZERO, darker)[1], darker)
-        self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER)
+        self.edges, self.shimmer = edges[0], reduce(cv2.max, edges) * np.float32(_SHIMMER_SHARE)
 
     def colourfulness(self) -> Image:
         first, second = (np.abs(plane - middle(plane.take(self.samples))) for plane in self.planes[1:])
@@ -103,7 +103,7 @@ class ReferenceView:
         beneath = strength > OUTLINE**2
         if beneath.sum() < _FEWEST_MARKS:
             return None
-        least = np.maximum(_FADED * strength, _SAME_WAY * np.sqrt(strength * np.square(now).sum(axis=0)))
+        least = np.maximum(_LEAST_CONTRAST_SHARE * strength, _SAME_WAY * np.sqrt(strength * np.square(now).sum(axis=0)))
         return bool(((now * then).sum(axis=0) > least)[beneath].mean() > _MOST_MARKS)
 
 

@@ -32,9 +32,9 @@ _CONVERGED_PX = 0.25
 _MOST_PASSES = 4
 _JITTER_PX = 0.07  # a step this small is noise, and following it would only blur the crops
 _DAMPING = np.diag([0.002, 0.002, 0.01, 0.01, 0.01, 0.01, 0.03, 0.03])  # in probes: what none can see stays as it was
-_HOLDS = 0.22  # the share of probes that must agree, to carry on
-_CONVINCING = 0.5  # and to believe a jump
-_FORGETTING = 0.01  # a frame; a probe on a wink that has been played fades away
+_LEAST_SUPPORT = 0.22  # the share of probes that must agree, to carry on
+_CONVINCING_SUPPORT = 0.5  # and to believe a jump
+_PROBE_FADING_RATE = 0.01  # a frame; a probe on a wink that has been played fades away
 _SEARCH_EVERY = 0.4  # seconds between searches of the whole picture
 _CORNERS = 80
 _CORNER_QUALITY = 0.005  # a share of the best corner's strength
@@ -42,7 +42,7 @@ _CORNERS_APART_PX = 12
 _ORB = {"nlevels": 4, "edgeThreshold": 15, "fastThreshold": 6}  # for a small, flat picture
 _MOST_ZOOM = 2.0  # a ratio
 _NOISE_MEDIANS = 3.0  # an edge is this much stronger than the usual gradient
-_GOLDEN = 0.618
+_GOLDEN_FRACTION = 0.618
 _DIRECTIONS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(4) * np.pi / 4])
 
 
@@ -54,7 +54,7 @@ class Alignment:
 
     @property
     def holds(self) -> bool:
-        return self.support >= _HOLDS
+        return self.support >= _LEAST_SUPPORT
 
 
 class Registrar:
@@ -97,18 +97,18 @@ class Registrar:
         grey = _grey(small)
         best, agreeing = self._refined(grey, self.homography)
         due = t - self._searched_at >= _SEARCH_EVERY
-        if best.support < _CONVINCING and (due or not best.holds):
+        if best.support < _CONVINCING_SUPPORT and (due or not best.holds):
             self._searched_at = t if due else self._searched_at
             for guess_from in (self._by_flow, self._by_features)[: 1 + (due and not best.holds)]:
                 if (guess := guess_from(grey)) is not None:
                     other, its_probes = self._refined(grey, guess)
-                    if other.support >= _CONVINCING:
+                    if other.support >= _CONVINCING_SUPPORT:
                         best, agreeing = other, its_probes
                         break
         if best.holds:
             self.homography = best.homography
-        if best.support >= _CONVINCING:
-            self._weights += _FORGETTING * (agreeing * self._first_weights - self._weights)
+        if best.support >= _CONVINCING_SUPPORT:
+            self._weights += _PROBE_FADING_RATE * (agreeing * self._first_weights - self._weights)
         return best
 
     def _refined(self, grey: Image, homography: Points) -> tuple[Alignment, Image]:
@@ -222,5 +222,5 @@ def _probes(grey: Image, trust: Image) -> tuple[Points, Points, Points]:
     y, x = (each[chosen[merit[y, x][chosen] > 0]] for each in (y, x))
     normals = np.column_stack([dx[y, x], dy[y, x]]) / strength[y, x, None]
     # At every phase between pixels, so that no shift makes the picture seem sharper than another.
-    phases = (np.arange(len(x))[:, None] * _GOLDEN % 1 - 0.5) * normals
+    phases = (np.arange(len(x))[:, None] * _GOLDEN_FRACTION % 1 - 0.5) * normals
     return np.column_stack([x, y]) + phases, normals.astype(float), trust[y, x].astype(float)

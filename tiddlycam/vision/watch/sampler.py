@@ -11,7 +11,7 @@ from tiddlycam.model.layout import Layout, Pot
 from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import Touch
 from tiddlycam.vision.boxes import around, grown, holding, merged, union
-from tiddlycam.vision.watch.activity import BY_THE_POT, FRESH, OCCUPIED, Activity, ActivityDetector
+from tiddlycam.vision.watch.activity import BY_THE_POT, LATELY_CHANGED, OCCUPIED, Activity, ActivityDetector
 from tiddlycam.vision.watch.grid import CELL_MM, Cells, Grid
 from tiddlycam.vision.watch.hands import HandTracker
 from tiddlycam.vision.watch.rectifier import Crop, Rectifier
@@ -30,7 +30,7 @@ _CATCHING_UP = 10.0  # seconds, at most, to check every wink after a blind spell
 
 
 @dataclass(frozen=True)
-class Requests:
+class LookRequests:
     """From the fitting thread."""
 
     winks: tuple[Circle, ...]
@@ -77,7 +77,7 @@ class CropSampler:
         self.busy = False  # somebody is over the mat
         self.alert = False  # something is moving or settling, so the next frame matters
 
-    def take(self, requests: Requests) -> None:
+    def take(self, requests: LookRequests) -> None:
         if (requests.winks, requests.pot) != (self._winks, self._pot):
             self._winks, self._pot = requests.winks, requests.pot
             self._pot_cells, self._known = self._under_the_pot(), None
@@ -97,7 +97,7 @@ class CropSampler:
 
     def notice(self, t: float, cells: Image) -> Activity:
         activity = self._detector.look(t, cells, self._occupied, self.rectifier.scan_lines)
-        self._settling.follow(t, activity, self._occupied & (OCCUPIED | FRESH), self.rectifier.out_of_view)
+        self._settling.follow(t, activity, self._occupied & (OCCUPIED | LATELY_CHANGED), self.rectifier.out_of_view)
         self.hands.follow(t, activity.covers)
         self.busy = bool(activity.covers) and bool((activity.cover & self._grid.mat).any())
         self.alert = bool(activity.moving.any()) or self._settling.is_settling
@@ -113,7 +113,7 @@ class CropSampler:
         pot = (
             in_focus
             and steady
-            and (stirred or any((self._occupied[each.cells] & (OCCUPIED | FRESH)).any() for each in settled))
+            and (stirred or any((self._occupied[each.cells] & (OCCUPIED | LATELY_CHANGED)).any() for each in settled))
         )
         history = settling.history() if settled or repeats or whole_mat or pot else None
         for each in settled:
@@ -168,7 +168,7 @@ class CropSampler:
             self._known[self._grid.widened(self._pot_cells, NUDGE_MM)] |= BY_THE_POT
         occupied = self._known.copy()
         for _, cells in self._fresh:
-            occupied[cells] |= FRESH
+            occupied[cells] |= LATELY_CHANGED
         return occupied
 
 

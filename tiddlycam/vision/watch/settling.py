@@ -12,7 +12,7 @@ from tiddlycam.vision.watch.activity import Activity
 from tiddlycam.vision.watch.grid import CELL_MM, Cells, Grid
 from tiddlycam.vision.watch.reference import CROSS
 
-SETTLE = 0.19  # seconds with no cover and no motion
+SETTLE_SECONDS = 0.19  # seconds with no cover and no motion
 _CLEARANCE_MM = 10.0
 
 
@@ -36,7 +36,7 @@ class CellHistory:
     def appeared_at(self, cells: Cells) -> float | None:
         """When a change showed here, if no hand was there to make it."""
         changed = float(self.first_changed[cells].min())
-        return changed if self.covered_at(cells) + 2 * SETTLE < changed < np.inf else None
+        return changed if self.covered_at(cells) + 2 * SETTLE_SECONDS < changed < np.inf else None
 
 
 class SettleDetector:
@@ -65,7 +65,7 @@ class SettleDetector:
 
     @property
     def unsteady(self) -> Image:
-        return (self._stirred_at > self._t - SETTLE).view(np.uint8)
+        return (self._stirred_at > self._t - SETTLE_SECONDS).view(np.uint8)
 
     @property
     def is_settling(self) -> bool:
@@ -88,7 +88,7 @@ class SettleDetector:
         return parts
 
     def is_steady(self, cells: Cells) -> bool:
-        return bool(self._stirred_at[cells].max() <= self._t - SETTLE)
+        return bool(self._stirred_at[cells].max() <= self._t - SETTLE_SECONDS)
 
     def is_quiet(self, cells: Cells) -> bool:
         return self.is_steady(cells) and not self._doubtful[cells].any()

@@ -23,9 +23,9 @@ from tiddlycam.vision.watch.finder import TableFinder
 from tiddlycam.vision.watch.health import LONGEST_GAP, BlindSpell, Fault
 from tiddlycam.vision.watch.key_frame import KeyFrame
 from tiddlycam.vision.watch.monitor import FrameMonitor
-from tiddlycam.vision.watch.sampler import FITTER_LAG, Requests, Sample
+from tiddlycam.vision.watch.sampler import FITTER_LAG, LookRequests, Sample
 
-PERIOD = 0.085  # seconds; frames that come faster than this add nothing
+LOOK_PERIOD = 0.085  # seconds; frames that come faster than this add nothing
 _CALM_PERIOD = 0.17  # and while nothing moves
 LONGEST_STEP = 0.2  # seconds between frames; more are worth having only for a prompt call
 _SEARCH_AFTER = 6.0  # seconds without the mat, before it is looked for from scratch
@@ -35,7 +35,7 @@ _LINING_UP = 30.0  # seconds, at most
 
 
 @dataclass(frozen=True)
-class Report:
+class FrameReport:
     """What was made of one frame."""
 
     t: float
@@ -44,7 +44,7 @@ class Report:
     spell: BlindSpell | None = None  # nothing can be seen
     missed: BlindSpell | None = None  # nothing could be, as it now turns out
     camera_moved: bool = False
-    requests: Requests | None = None
+    requests: LookRequests | None = None
 
 
 class Watcher:
@@ -57,10 +57,10 @@ class Watcher:
         self._monitor: FrameMonitor | None = None
         self._measurer: TableMeasurer | None = None
         self._fitter = ThreadPoolExecutor(1, "fitter")
-        self._unreported: deque[Future[Report]] = deque()
-        self._unheeded: deque[tuple[float, Future[Report]]] = deque()
-        self._heeded = Report(0.0)  # the latest with tracks that the watching thread may act on
-        self._reported = Report(0.0)
+        self._unreported: deque[Future[FrameReport]] = deque()
+        self._unheeded: deque[tuple[float, Future[FrameReport]]] = deque()
+        self._heeded = FrameReport(0.0)  # the latest with tracks that the watching thread may act on
+        self._reported = FrameReport(0.0)
         self._offered = self._looked = self._changed_at = -math.inf
 
     @property
@@ -105,7 +105,7 @@ class Watcher:
     def watch(self, frame: Frame) -> None:
         t, monitor = frame.t, self._monitor
         calm = monitor and not self._finder and not monitor.sampler.alert
-        if t - self._offered < PERIOD:
+        if t - self._offered < LOOK_PERIOD:
             return
         self._offered = t
         if calm and t - self._looked < _CALM_PERIOD:
@@ -115,28 +115,28 @@ class Watcher:
         if self._search(frame):
             return
         if monitor is None or self._measurer is None:
-            self._submit(t, lambda: Report(t))
+            self._submit(t, lambda: FrameReport(t))
             return
         measurer, sample = self._measurer, monitor.look(frame) if frame.size == monitor.size else None
         spell = (
             monitor.health.spell if frame.size == monitor.size else self._reported.spell or BlindSpell(Fault.MOVED, t)
         )
-        report = Report(t, spell=spell, missed=monitor.health.missed)
+        report = FrameReport(t, spell=spell, missed=monitor.health.missed)
         self._submit(t, lambda: _measured(measurer, sample, report))
         if spell and spell.fault is Fault.MOVED and (t - spell.since > _SEARCH_AFTER or frame.size != monitor.size):
             self._search_again(frame, spell)
         elif sample and (key := monitor.rekey(frame)):
             layout, warp, far = key
-            self._submit(t, lambda: Report(t, measurer.follow_camera(layout, warp), camera_moved=far))
+            self._submit(t, lambda: FrameReport(t, measurer.follow_camera(layout, warp), camera_moved=far))
         self._refinder = self._refinder if spell else None
 
     def tick(self, t: float) -> None:
         """No frame has come, and it is now `t`."""
         if t - self._offered > LONGEST_GAP:
             spell = self._reported.spell or BlindSpell(Fault.NO_PICTURES, self._offered) if self._monitor else None
-            self._unreported.append(self._fitter.submit(Report, t, spell=spell))
+            self._unreported.append(self._fitter.submit(FrameReport, t, spell=spell))
 
-    def reports(self, *, wait: bool = False) -> Iterator[Report]:
+    def reports(self, *, wait: bool = False) -> Iterator[FrameReport]:
         """Those that are ready, in order."""
         while self._unreported and (wait or self._unreported[0].done()):
             report = self._unreported.popleft().result()
@@ -146,7 +146,7 @@ class Watcher:
             self._reported = replace(report, update=report.update or self._reported.update)
             yield report
 
-    def _submit(self, t: float, job: Callable[[], Report]) -> Future[Report]:
+    def _submit(self, t: float, job: Callable[[], FrameReport]) -> Future[FrameReport]:
         future = self._fitter.submit(job)
         self._unreported.append(future)
         self._unheeded.append((t, future))
@@ -183,11 +183,11 @@ class Watcher:
         self._heed(math.inf)  # there is nothing to watch until the winks are known
 
 
-def _opened(measurer: TableMeasurer, update: TrackUpdate) -> Report:
-    return Report(update.t, measurer.table, update, requests=measurer.requests())
+def _opened(measurer: TableMeasurer, update: TrackUpdate) -> FrameReport:
+    return FrameReport(update.t, measurer.table, update, requests=measurer.requests())
 
 
-def _measured(measurer: TableMeasurer, sample: Sample | None, report: Report) -> Report:
+def _measured(measurer: TableMeasurer, sample: Sample | None, report: FrameReport) -> FrameReport:
     if sample is None:
         return report
     update, requests = measurer.measure(sample)

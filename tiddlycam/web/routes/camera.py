@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from tiddlycam.capture.phone_batch import LARGEST_BATCH, LONGEST_SIDE, Batch, read_frames
-from tiddlycam.capture.switch import CameraSwitch, Receipt, Source
+from tiddlycam.capture.switch import BatchReceipt, CameraSwitch, Source
 from tiddlycam.model.coded_frame import Codec, CodedStream
 from tiddlycam.model.errors import Refusal
 from tiddlycam.web.address import is_loopback
@@ -74,7 +74,7 @@ async def choose_camera(site: TheSite, switch: _TheSwitch, request: Request) -> 
 
 
 @router.post("/frames", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
-async def take_frames(switch: _TheSwitch, label: Annotated[BatchLabel, Query()], request: Request) -> Receipt:
+async def take_frames(switch: _TheSwitch, label: Annotated[BatchLabel, Query()], request: Request) -> BatchReceipt:
     body = bytearray()
     try:
         async for chunk in request.stream():

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from tiddlycam.capture.ahead import ahead
-from tiddlycam.capture.parts import Remark, arrange
+from tiddlycam.capture.parts import PartNote, arrange
+from tiddlycam.capture.read_ahead import ahead
 from tiddlycam.capture.recording import Recording
 from tiddlycam.model.entries import Configured, Filmed, Kind, Noted
 from tiddlycam.model.errors import Refusal
@@ -21,7 +21,7 @@ from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.footage import stored_path
 from tiddlycam.session.resuming import Lull, last_lull, replay
 from tiddlycam.session.session import Session
-from tiddlycam.vision.watch.watcher import LONGEST_STEP, PERIOD
+from tiddlycam.vision.watch.watcher import LONGEST_STEP, LOOK_PERIOD
 
 _SMALL_PICTURE = 640  # pixels on the longer side; a small wink is then five across at most
 _IN_SPITE = 0.7  # the chance that a result stands in spite of a doubt about the recording; a judgement
@@ -91,7 +91,7 @@ def _referee(
     session: Session,
     recording: Recording,
     start: float,
-    remarks: Sequence[Remark],
+    remarks: Sequence[PartNote],
     progress: Callable[[float], None] | None,
     follow: Callable[[MatchRecord], None] | None,
     *,
@@ -100,7 +100,7 @@ def _referee(
     log, t, head = session.scorer.log, start, 0
     try:
         wanted = (frame for frame in recording.frames(start) if frame.t >= start)
-        with closing(ahead(wanted, PERIOD, recording.size)) as frames:
+        with closing(ahead(wanted, LOOK_PERIOD, recording.size)) as frames:
             for frame in frames:
                 t = frame.t
                 while recording.unseen and recording.unseen[0].until <= t:
@@ -138,11 +138,11 @@ def _too_small(recording: Recording) -> str | None:
     )
 
 
-def _notes(recording: Recording, remarks: Sequence[Remark], record: MatchRecord, end: float) -> Iterator[Noted]:
+def _notes(recording: Recording, remarks: Sequence[PartNote], record: MatchRecord, end: float) -> Iterator[Noted]:
     """A doubt about the whole recording goes to every game in it."""
     games = [each.number for each in record.games] or [1]
     if small := _too_small(recording):
-        remarks = [Remark(small, doubt=True), *remarks]
+        remarks = [PartNote(small, doubt=True), *remarks]
     for text, doubt in remarks:
         if doubt:
             yield from (Noted(game, 0.0, text, "guess", chance=_IN_SPITE) for game in games)

@@ -20,7 +20,7 @@ from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.segments import segments
 from tiddlycam.session.rulings import arrange, game_number
 
-_INTERVAL = 1800  # seconds; a longer gap between games is another evening
+_LONGEST_INTERVAL = 1800  # seconds; a longer gap between games is another evening
 _LOOKED_AT = 20  # recent matches, to find the last that was played live
 _DATE_SET = 60.0  # seconds; a smaller step of the wall clock is only a correction
 
@@ -108,7 +108,7 @@ def _goes_on(log: Log, record: MatchRecord) -> bool:
         return False
     # A Pi with no clock wakes believing that no time has passed, so only a gap within this boot is believed.
     idle = time.time() - log.folder.stat().st_mtime
-    return not record.games or _is_unfinished(record) or 0 <= idle < min(_INTERVAL, time.monotonic())
+    return not record.games or _is_unfinished(record) or 0 <= idle < min(_LONGEST_INTERVAL, time.monotonic())
 
 
 def _stop_clock(log: Log, record: MatchRecord, t: float) -> None:

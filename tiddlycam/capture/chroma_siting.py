@@ -12,8 +12,9 @@ import numpy as np
 from tiddlycam.model.frame import Image
 
 _STRONG_EDGE = 8  # chroma levels between neighbouring samples
-_FEWEST_EDGES, _MOST_EDGES = 100, 20_000
-_DIVIDE = -0.15  # pixels; compression draws a true offset of -0.5 towards 0
+_FEWEST_EDGES = 100
+_MOST_EDGES = 20_000
+_CO_SITED_BELOW_PX = -0.15  # pixels; compression draws a true offset of -0.5 towards 0
 _REACH = 3  # chroma samples either side of an edge
 
 
@@ -21,7 +22,10 @@ def co_sited(planes: list[Image], depth: int, usual: tuple[bool, bool]) -> tuple
     """Across and down: whether chroma lies on the first of its two pixels, and not midway between them."""
     luma, blue, red = (plane if depth == 8 else (plane >> (depth - 8)).astype(np.uint8) for plane in planes)
     across, down = _offset(luma, blue, red), _offset(*(cv2.transpose(plane) for plane in (luma, blue, red)))
-    return (usual[0] if across is None else across < _DIVIDE), (usual[1] if down is None else down < _DIVIDE)
+    return (
+        usual[0] if across is None else across < _CO_SITED_BELOW_PX,
+        usual[1] if down is None else down < _CO_SITED_BELOW_PX,
+    )
 
 
 def _offset(luma: Image, blue: Image, red: Image) -> float | None:

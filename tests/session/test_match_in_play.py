@@ -10,7 +10,7 @@ from tiddlycam.record.library.matches import Library
 from tiddlycam.record.match.fold import read_match
 from tiddlycam.record.match.log import FILE
 from tiddlycam.rules import Colour
-from tiddlycam.session import evening
+from tiddlycam.session import match_in_play
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def library(tmp_path):
 
 
 def switch_on(library):
-    return evening.open_match(library, lambda settings: settings)[0]
+    return match_in_play.open_match(library, lambda settings: settings)[0]
 
 
 def bring_in(library, tmp_path):
@@ -30,7 +30,7 @@ def bring_in(library, tmp_path):
 
 
 def test_a_game_cut_short_resumes_whatever_has_been_added_or_scored_since(library, tmp_path, monkeypatch):
-    monkeypatch.setattr(evening, "_LOOKED_AT", 1)
+    monkeypatch.setattr(match_in_play, "_LOOKED_AT", 1)
     with switch_on(library) as interrupted:
         call(interrupted, *SQUOP[:3])
     bring_in(library, tmp_path)
@@ -51,13 +51,13 @@ def test_a_live_match_whose_log_was_zeroed_is_not_cleared_away_as_empty(library)
     with switch_on(library) as log:
         call(log, *SQUOP[:3])
     (log.folder / FILE).write_bytes(bytes(8192))
-    evening.close_match(library, switch_on(library), 0)
+    match_in_play.close_match(library, switch_on(library), 0)
     assert (log.folder / "damaged-1.db").exists()
 
 
 def test_setting_a_pi_s_date_moves_the_matches_begun_since_it_woke(library, monkeypatch):
     older = library.create()
-    dates = evening.DateKeeper(library)
+    dates = match_in_play.DateKeeper(library)
     with older, switch_on(library) as log:
         began, wall_clock = log.began, time.time
         monkeypatch.setattr(time, "time", lambda: wall_clock() + 9 * 24 * 3600)

@@ -9,7 +9,7 @@ from tiddlycam.capture.sample import CameraSample
 from tiddlycam.capture.usb import ArrayFrame
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.formats import setup_report
-from tiddlycam.session.checkup import examine, save_report
+from tiddlycam.session.doctor import examine, save_report
 
 OPENING = Path(__file__).parents[2] / "sample_footage/stills/webcam/opening.jpg"
 

@@ -21,7 +21,7 @@ from tiddlycam.record.library.in_play import is_being_played
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.match.fold import read_match
 from tiddlycam.record.video.footage import clips
-from tiddlycam.session import unattended
+from tiddlycam.session import score_recording as scoring
 
 pytestmark = films.marks
 
@@ -48,8 +48,8 @@ class Metronome:
 
 @pytest.fixture(autouse=True)
 def stand_in(monkeypatch):
-    monkeypatch.setattr(unattended, "Session", Metronome)
-    monkeypatch.setattr(unattended, "_SMALL_PICTURE", 100)
+    monkeypatch.setattr(scoring, "Session", Metronome)
+    monkeypatch.setattr(scoring, "_SMALL_PICTURE", 100)
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def video(frames, tmp_path):
 
 
 def score(video, progress=None, **options):
-    return unattended.score_recording([video], Library(), Settings(), progress, **options)
+    return scoring.score_recording([video], Library(), Settings(), progress, **options)
 
 
 def notes(match):
@@ -96,7 +96,7 @@ def test_scoring_that_is_stopped_says_where_and_keeps_its_video(video, stop, kee
 
 def test_after_a_power_cut_the_match_says_where_it_stopped_and_scoring_again_replaces_it(video):
     program = (
-        "import os, sys, pathlib, tests.session.test_unattended as here; here.unattended.Session = here.Metronome; "
+        "import os, sys, pathlib, tests.session.test_score_recording as here; here.scoring.Session = here.Metronome; "
         "here.score(pathlib.Path(sys.argv[1]), lambda share: share > 0.45 and os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", program, video], check=False).returncode == 9
@@ -148,7 +148,7 @@ def test_a_time_lapse_is_scored_and_shown_at_the_table_s_pace(video):
 
 def test_a_doubt_about_the_order_of_parts_makes_the_result_provisional(video):
     first = video.rename(video.with_name("game2.mp4"))
-    match = unattended.score_recording([first, film(video.with_name("game1.mp4"))], Library(), Settings())
+    match = scoring.score_recording([first, film(video.with_name("game1.mp4"))], Library(), Settings())
     with Library().open(match) as log:
         [game] = read_match(log).games
     assert [(note.kind, "names disagree" in note.text) for note in game.notes] == [("guess", True)]
@@ -158,7 +158,7 @@ def test_a_doubt_about_the_order_of_parts_makes_the_result_provisional(video):
 def test_a_video_that_a_phone_has_shrunk_is_blamed_with_the_cure(video, monkeypatch):
     monkeypatch.undo()
     with pytest.raises(Refusal, match=r"only 320x192.*Take Video.*to Files"):
-        unattended.score_recording([video], Library(video.parent / "home"), Settings())
+        scoring.score_recording([video], Library(video.parent / "home"), Settings())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems' file names are always text")
