@@ -1,4 +1,4 @@
-// The types of `get`, `post` and `remove` in parts/api.js, worked out from the server's OpenAPI schema.
+// The types of the requests in parts/api.js, worked out from the server's OpenAPI schema.
 
 type Paths = import("./made/schema").paths;
 /** One of the server's models, by its name in Python. */
@@ -23,18 +23,33 @@ type Known<Path, Method extends string> = string extends Path
     ? "an address in the schema"
     : Path;
 
-/** A route with no model gives `any`. */
-type Loose<T> = unknown extends T ? any : T extends object ? { [Key in keyof T]: Loose<T[Key]> } : T;
 type Json<Operation> = Operation extends { responses: infer R }
   ? R[keyof R & (200 | 201 | 202)] extends { content: { "application/json": infer Body } }
-    ? string extends keyof Body
-      ? any
-      : Loose<Body>
-    : any
+    ? Body
+    : never
   : never;
 type Answer<Path, Method extends string> = string extends Path ? any : Json<Serving<Path, Method>>;
+type RequestBody<Path> = string extends Path
+  ? any
+  : Serving<Path, "post"> extends { requestBody: { content: { "application/json": infer Fields } } }
+    ? Fields
+    : never;
 
-type Call<Method extends string> = <Path extends string>(
-  path: Path & Known<Path, Method>,
-  more?: object,
-) => Promise<Method extends "delete" ? any : Answer<Path, Method>>;
+type Get = <Path extends string>(path: Path & Known<Path, "get">, query?: object) => Promise<Answer<Path, "get">>;
+type Post = <Path extends string>(path: Path & Known<Path, "post">, body?: RequestBody<Path>) => Promise<Answer<Path, "post">>;
+type Upload = <Path extends string>(
+  path: Path & Known<Path, "post">,
+  file: Blob,
+  progress: (share: number) => void,
+) => Promise<Answer<Path, "post">>;
+type Remove = <Path extends string>(path: Path & Known<Path, "delete">) => Promise<Response>;
+
+// What the pages pass around most.
+type Board = Model<"ScoreboardView"> & { resumed?: boolean };
+type Command = RequestBody<"/api/matches/{match}/commands">;
+type HubEvent = Model<"EventView"> & { seen?: number };
+type WithoutEvent<Order> = Order extends object ? Omit<Order, "event"> : never;
+type HubOrder = WithoutEvent<RequestBody<"/api/hub/orders">>;
+type Review = Model<"ReviewView">;
+type Site = Model<"SiteView">;
+type HubGame = Model<"FixtureView"> & { round?: Model<"RoundView"> };

@@ -109,7 +109,7 @@ def test_commands_for_the_match_in_play_go_to_the_table(player, table, fields, c
         (b'{"do": "configure", "settings": {"games": 0}, "seen": 0}', 400, "from 1 to"),
         (b'{"do": "configure", "settings": {"names": {"red": "\\ud800"}}, "seen": 0}', 400, "request"),
         (b'{"do": "declare", "line": "blue: B9 pot", "seen": 0}', 400, "cannot be played"),
-        (b'{"do": "declare", "line": "' + b"x" * 20_000 + b'"}', 413, "at most"),
+        (b'{"do": "declare", "line": "' + b"x" * 20_000 + b'"}', 413, "over the limit"),
     ],
 )
 def test_a_bad_command_is_refused_with_its_cause(player, table, body, status, cause):

@@ -25,7 +25,7 @@ def correct(client, path, view, **fields):
 
 
 def test_matches_are_listed_newest_first_by_day_and_player_a_page_at_a_time(reviewer, library, monkeypatch):
-    monkeypatch.setattr(matches, "PAGE", 2)
+    monkeypatch.setattr(matches, "MATCHES_A_PAGE", 2)
     ids = [
         saved(library, *SQUOP, began=datetime(2031, 3, day, 20), names={Colour.BLUE: name})
         for day, name in ((1, "Zoë"), (1, "Sam"), (2, "Zoë"))

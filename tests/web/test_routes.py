@@ -2,11 +2,18 @@
 
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
+from fastapi.testclient import TestClient
+
+from tiddlycam.hub.app import create_hub_app
+from tiddlycam.hub.orders import Order
+from tiddlycam.model.commands import Command
+from tiddlycam.record.library.matches import Library
 from tiddlycam.web.app import ROUTERS
-from tiddlycam.web.bodies import COMMANDS
-from tiddlycam.web.routes.appliance import ORDERS
-from tiddlycam.web.routes.equipment import SPEAKER_ORDERS
+from tiddlycam.web.bodies import by_name
+from tiddlycam.web.routes.appliance import ApplianceOrder
+from tiddlycam.web.routes.equipment import SpeakerOrder
 from tiddlycam.web.routes.pages import STATIC
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
@@ -54,6 +61,17 @@ PROMISED_COMMANDS = {
 }
 
 
+def untyped(schema):
+    """The routes with a JSON answer that no model describes."""
+    return [
+        path
+        for path, methods in schema["paths"].items()
+        for operation in methods.values()
+        for answer in operation["responses"].values()
+        if (form := answer.get("content", {}).get("application/json")) and not {"$ref", "format"} & {*form["schema"]}
+    ]
+
+
 def test_the_routes_are_those_promised():
     routes = {f"{method} {route.path}" for router in ROUTERS for route in router.routes for method in route.methods}
     assert PROMISED <= routes == set(re.findall(r"`((?:GET|POST|PUT|DELETE) /[^`?]*)", MANUAL))
@@ -64,13 +82,22 @@ def test_the_schema_has_every_route_and_no_page_that_needs_the_internet(stranger
     described = {(method.upper(), path) for path, methods in schema["paths"].items() for method in methods}
     routes = {(method, route.path) for router in ROUTERS for route in router.routes for method in route.methods}
     assert described == routes
+    assert untyped(schema) == []
     body = schema["paths"]["/api/keys"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert body["properties"]["replace"]["enum"] == ["both", "watchers-code"]
     assert player.get("/docs").status_code == player.get("/redoc").status_code == 404
 
 
+def test_a_hub_publishes_its_own_routes_too(tmp_path):
+    hub = create_hub_app(Mock(library=Library(tmp_path)))
+    schema = TestClient(hub, "http://hub.local").get("/api/openapi.json").json()
+    assert untyped(schema) == [] and "/api/matches" in schema["paths"]
+    body = schema["paths"]["/api/hub/orders"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    assert [each["properties"]["do"]["const"] for each in body["oneOf"]] == list(by_name(Order))
+
+
 def test_the_commands_are_those_promised():
-    commands = {*COMMANDS, *ORDERS, *SPEAKER_ORDERS}
+    commands = set(by_name(Command | ApplianceOrder | SpeakerOrder))
     assert commands >= PROMISED_COMMANDS
     assert not [name for name in commands if f"`{name}`" not in MANUAL]
 

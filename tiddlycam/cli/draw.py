@@ -1,14 +1,15 @@
 """tiddlycam draw"""
 
 import json
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import typer
 
-from tiddlycam.cli.options import Json
-from tiddlycam.cli.standings import Csv, print_csv
+from tiddlycam.cli.options import JsonFlag
+from tiddlycam.cli.standings import CsvFlag, print_csv
 from tiddlycam.events.plan import MOST_GAMES_A_MEETING, MOST_LEAGUES, MOST_ROUNDS, MOST_TABLES, Plan, Sides, System
 
 
@@ -17,6 +18,18 @@ class DrawFormat(StrEnum):
     CHANGING_PARTNERS = "changing-partners"
     SWISS = "swiss"
     KNOCK_OUT = "knock-out"
+
+
+class _DrawnGame(TypedDict):
+    table: int
+    left: list[str]
+    right: list[str]
+
+
+class _DrawnRound(TypedDict):
+    round: int
+    games: list[_DrawnGame]
+    byes: list[str]
 
 
 def _count(most: int, text: str) -> Any:
@@ -44,8 +57,8 @@ def draw(
     results: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The games played so far. The draw goes on from them.")
     ] = None,
-    as_json: Json = False,
-    as_csv: Csv = False,
+    as_json: JsonFlag = False,
+    as_csv: CsvFlag = False,
 ) -> None:
     """Draw who plays whom, and where."""
     from tiddlycam.cli.sheet_files import about, load_entrants, load_results
@@ -70,10 +83,10 @@ def draw(
         )
         event = paper.draw(plan)
 
-    def names(players: Any) -> list[str]:
+    def names(players: Iterable[int]) -> list[str]:
         return [event.entrants[player].name for player in players]
 
-    drawn = [
+    drawn: list[_DrawnRound] = [
         {
             "round": number,
             "games": [{"table": game.table, "left": names(game.left), "right": names(game.right)} for game in round_],
@@ -91,11 +104,11 @@ def draw(
         print("\n\n".join(map(_text, drawn)) or "There is nothing left to draw.")
 
 
-def _rows(drawn: dict[str, Any]) -> list[list[object]]:
+def _rows(drawn: _DrawnRound) -> list[list[object]]:
     return [[drawn["round"], g["table"], " & ".join(g["left"]), " & ".join(g["right"]), ""] for g in drawn["games"]]
 
 
-def _text(drawn: dict[str, Any]) -> str:
+def _text(drawn: _DrawnRound) -> str:
     games = [f"  Table {table}: {left} v {right}" for _, table, left, right, _ in _rows(drawn)]
     byes = [f"  Sitting out: {', '.join(drawn['byes'])}"] if drawn["byes"] else []
     return "\n".join([f"Round {drawn['round']}", *games, *byes])

@@ -21,7 +21,7 @@ Host = Annotated[
     ),
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port to listen on.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 RulesOption = Annotated[Rules | None, typer.Option("--rules", case_sensitive=False, help="The default is tournament.")]
 Players = Annotated[
     int | None, typer.Option(min=2, max=4, metavar="N", help="2, 3 or 4, which sets the time limit. The default is 2.")

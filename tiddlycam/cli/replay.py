@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from tiddlycam.cli.options import Json, RulesOption
+from tiddlycam.cli.options import JsonFlag, RulesOption
 from tiddlycam.rules import Rules, Start, Transcript
 
 
 def replay(
     transcript: Annotated[Path, typer.Argument(help="A .winks file, of one game or several.")],
     rules: RulesOption = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
     save: Annotated[bool, typer.Option("--save", help="Also keep the games as a match, to see in review.")] = False,
 ) -> None:
     """Run a transcript through the rules."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tiddlycam.cli.options import Json, Players, RulesOption, TimeLimit, chosen
+from tiddlycam.cli.options import JsonFlag, Players, RulesOption, TimeLimit, chosen
 
 
 def score(
@@ -18,7 +18,7 @@ def score(
         float | None,
         typer.Option(help="How many times faster than life it plays, if its tags do not say: 0.25 for slow motion."),
     ] = None,
-    as_json: Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Referee a recording, and save the match. If this was stopped before, it carries on."""
     from rich.console import Console

@@ -3,20 +3,33 @@
 import json
 import sys
 from enum import StrEnum
+from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, NotRequired, TypedDict
 
 import typer
 
-from tiddlycam.cli.options import Json
+from tiddlycam.cli.options import JsonFlag
 
-Csv = Annotated[bool, typer.Option("--csv", help="Print a sheet for a spreadsheet.")]
+CsvFlag = Annotated[bool, typer.Option("--csv", help="Print a sheet for a spreadsheet.")]
 
 
 class Ranked(StrEnum):
     PLAYER = "player"
     PAIR = "pair"
     TEAM = "team"
+
+
+class _Row(TypedDict):
+    rank: int | None
+    name: str
+    games: int
+    points: Fraction
+    raw_points: Fraction
+    ppg: float
+    tie_break: str | None
+    rating: NotRequired[int]
+    handicap: NotRequired[float]
 
 
 def standings(
@@ -40,8 +53,8 @@ def standings(
     ratings: Annotated[
         bool, typer.Option("--ratings", help="Add each player's rating and suggested handicap.")
     ] = False,
-    as_json: Json = False,
-    as_csv: Csv = False,
+    as_json: JsonFlag = False,
+    as_csv: CsvFlag = False,
 ) -> None:
     """Standings from sheets of results."""
     from tiddlycam.cli.sheet_files import about, load_entrants, load_results
@@ -68,7 +81,7 @@ def standings(
             "results and its ratings, and give the second as --entrants.",
             file=sys.stderr,
         )
-    rows: list[dict[str, Any]] = [
+    rows: list[_Row] = [
         {
             "rank": each.rank,
             "name": each.who,
@@ -78,9 +91,10 @@ def standings(
             "ppg": round(float(each.ppg), 3),
             "tie_break": each.tie_break,
         }
-        | ({"rating": round(fitted[each.who]), "handicap": suggested_handicap(fitted[each.who])} if ratings else {})
         for each in placings
     ]
+    for row in rows if ratings else ():
+        row["rating"], row["handicap"] = round(fitted[row["name"]]), suggested_handicap(fitted[row["name"]])
     if as_json:
         print(json.dumps({"standings": list(map(_in_figures, rows))}, ensure_ascii=False))
     elif not rows:
@@ -98,12 +112,12 @@ def print_csv(head: list[str], rows: list[list[object]]) -> None:
     sys.stdout.buffer.write(csv_text(head, rows).encode())
 
 
-def _in_figures(row: dict[str, Any]) -> dict[str, Any]:
-    exact = {name: row[name] for name in ("points", "raw_points")}
-    return row | {name: int(each) if each.denominator == 1 else float(each) for name, each in exact.items()}
+def _in_figures(row: _Row) -> dict[str, object]:
+    exact = {"points": row["points"], "raw_points": row["raw_points"]}
+    return dict(row) | {name: int(each) if each.denominator == 1 else float(each) for name, each in exact.items()}
 
 
-def _print_table(rows: list[dict[str, Any]]) -> None:
+def _print_table(rows: list[_Row]) -> None:
     from rich.cells import cell_len, set_cell_size
 
     from tiddlycam.rules.scoring import points_text
@@ -112,7 +126,9 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
     if any(row["points"] != row["raw_points"] for row in rows):
         columns["Raw"] = [points_text(row["raw_points"]) for row in rows]
     columns["Per game"] = [f"{row['ppg']:.3f}" for row in rows]
-    columns |= {name.title(): [str(row[name]) for row in rows] for name in ("rating", "handicap") if name in rows[0]}
+    columns |= {
+        name.title(): [str(row.get(name)) for row in rows] for name in ("rating", "handicap") if name in rows[0]
+    }
     width = max(cell_len(row["name"]) for row in rows)
     print(" " * (width + 5) + "".join(f"{name:>10}" for name in columns))
     for row, *cells in zip(rows, *columns.values(), strict=True):

@@ -9,8 +9,11 @@ from starlette.staticfiles import StaticFiles
 from tiddlycam.hub import routes, table_routes
 from tiddlycam.hub.hub import Hub
 from tiddlycam.web.access import Access
-from tiddlycam.web.app import create_app
+from tiddlycam.web.app import ROUTERS, create_app
 from tiddlycam.web.guard import Guard
+from tiddlycam.web.schema import SCHEMA_PATH, publish
+
+HUB_ROUTERS = [routes.pages, routes.public, routes.watchers, routes.organiser, table_routes.router]
 
 
 class _OwnPages(Access):
@@ -27,9 +30,12 @@ class _OwnPages(Access):
 def create_hub_app(hub: Hub, *, keyless: bool = False) -> FastAPI:
     """`keyless` is for a hub on loopback, where whoever opens it is the organiser."""
     review = create_app(hub.library, keyless=keyless)
-    app = FastAPI(openapi_url=None, exception_handlers=dict(review.exception_handlers))
+    app = FastAPI(
+        openapi_url=SCHEMA_PATH, docs_url=None, redoc_url=None, exception_handlers=dict(review.exception_handlers)
+    )
+    publish(app, [*ROUTERS, *HUB_ROUTERS])
     app.state.hub, app.state.site = hub, review.state.site
-    for router in (routes.pages, routes.public, routes.watchers, routes.organiser, table_routes.router):
+    for router in HUB_ROUTERS:
         app.include_router(router)
     app.mount("/hub", StaticFiles(directory=routes.STATIC))
     app.mount("/", review)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import Depends, HTTPException, Request
@@ -12,7 +12,6 @@ from tiddlycam.hub.club import Club
 from tiddlycam.hub.event_record import EventRecord
 from tiddlycam.hub.hub import Hub
 from tiddlycam.web.address import is_loopback, reachable_host
-from tiddlycam.web.bodies import json_body
 from tiddlycam.web.site import TheSite
 
 FOR_THE_CLUB = "That is for the club. Ask the organiser for the watchers' code."
@@ -29,7 +28,6 @@ async def _is_watcher(site: TheSite, request: Request) -> bool:
 
 TheHub = Annotated[Hub, Depends(_hub)]
 IsWatcher = Annotated[bool, Depends(_is_watcher)]
-Fields = Annotated[dict[str, Any], Depends(json_body)]
 
 
 async def watchers_only(is_watcher: IsWatcher) -> None:

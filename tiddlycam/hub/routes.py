@@ -9,11 +9,12 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, Response
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from tiddlycam.annotate.plain import file_stem
 from tiddlycam.events.entrants import tidy
@@ -21,7 +22,6 @@ from tiddlycam.events.entrants_sheet import read_entrants
 from tiddlycam.events.scores import Winner
 from tiddlycam.hub import shapes, spreadsheets
 from tiddlycam.hub.asking import (
-    Fields,
     IsWatcher,
     TheHub,
     download,
@@ -39,14 +39,15 @@ from tiddlycam.hub.printed import event_page, season_page
 from tiddlycam.hub.views import event_view, grid_view, history_view, rehearsal_view
 from tiddlycam.model.errors import Refusal
 from tiddlycam.web.address import url
-from tiddlycam.web.bodies import by_name, json_object, read, read_choice
+from tiddlycam.web.bodies import Sent, body, whole_body
 from tiddlycam.web.guard import POLICY
 from tiddlycam.web.qr import qr_code
+from tiddlycam.web.schema import gives_file
+from tiddlycam.web.shell import shell
 from tiddlycam.web.site import TheSite
 
 STATIC = Path(__file__).parent / "static"
 LARGEST_ORDER = 200_000  # bytes, which holds the longest list of entrants
-ORDERS: dict[str, type[Order]] = by_name(Order)
 _PRINTED_POLICY = POLICY.format(connect="'self'") + "; style-src 'unsafe-inline'"
 _NEWS = TypeAdapter(shapes.EventNews)
 
@@ -66,28 +67,13 @@ class Claim:
     winner: Winner = None  # if given, the score may be either way round
 
 
-@dataclass(frozen=True)
-class Envelope:
-    seen: int | None = None  # the head that the order's author was looking at
-
-
-async def _order_body(request: Request) -> dict[str, Any]:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > LARGEST_ORDER:
-            raise HTTPException(413, f"That is over the limit of {LARGEST_ORDER // 1000} kB.")
-    return json_object(body)
-
-
-OrderFields = Annotated[dict[str, Any], Depends(_order_body)]
-
-pages = APIRouter()
+pages = APIRouter(default_response_class=HTMLResponse)
 public = APIRouter(prefix="/api/hub")
 watchers = APIRouter(prefix="/api/hub", dependencies=[Depends(watchers_only)])
 organiser = APIRouter(prefix="/api/hub", dependencies=[Depends(organiser_only)])
 
 
-@pages.get("/")
+@pages.get("/", include_in_schema=False)  # which has it from the table's routes
 @pages.get("/new")
 @pages.get("/standings")
 @pages.get("/entrants")
@@ -99,7 +85,7 @@ organiser = APIRouter(prefix="/api/hub", dependencies=[Depends(organiser_only)])
 @pages.get("/strip")
 @pages.get("/me")
 def page() -> Response:
-    return HTMLResponse((STATIC / "index.html").read_bytes())
+    return shell("/hub/main.js", "/static/style/pages.css", "/hub/hub.css")
 
 
 @pages.get("/print/{part}")
@@ -108,11 +94,11 @@ def printed(hub: TheHub, is_watcher: IsWatcher, part: Literal["draw", "grid"], e
         try:
             text = event_page(club, shown_event(club, event, is_watcher), [part], to_print=True)
         except HTTPException as refusal:  # the pages' shell says why
-            return HTMLResponse((STATIC / "index.html").read_bytes(), refusal.status_code)
+            return HTMLResponse(page().body, refusal.status_code)
     return HTMLResponse(text, headers={"content-security-policy": _PRINTED_POLICY})
 
 
-@pages.post("/api/matches/{match}/commands")
+@pages.post("/api/matches/{match}/commands", include_in_schema=False)
 def correct_a_copy(match: str) -> None:
     raise Refusal("This is the hub's copy. Correct the game on its own table, or change its score in the draw.")
 
@@ -129,7 +115,7 @@ def about(hub: TheHub, site: TheSite, request: Request, is_watcher: IsWatcher) -
     }
 
 
-@public.get("/event", response_model=shapes.EventNews)
+@public.get("/event", response_model=shapes.EventNews, responses={204: {"description": "Nothing has changed"}})
 def event(hub: TheHub, is_watcher: IsWatcher, event: int | None = None, after: int | None = None) -> Response:
     """Nothing, if the hub's head is still `after`."""
     with hub.desk.club() as club:
@@ -158,13 +144,13 @@ def game(hub: TheHub, is_watcher: IsWatcher, fixture: int, event: int | None = N
         return history_view(record, fixture_of(record, fixture), is_public=not is_watcher)
 
 
-@public.get("/boards")
-def boards(hub: TheHub, is_watcher: IsWatcher) -> shapes.Boards:
+@public.get("/boards", response_model=shapes.Boards)
+def boards(hub: TheHub, is_watcher: IsWatcher) -> Response:
     """What a table plays outside the event is not for the public."""
     tables = hub.exchange.tables if hub.exchange and hub.exchange.connection.connected else {}
     with hub.desk.club() as club:
         on = club.latest and club.latest.id
-    return {
+    shown: shapes.Boards = {
         "tables": {
             number: {
                 "playing": table.presence.playing,
@@ -175,9 +161,11 @@ def boards(hub: TheHub, is_watcher: IsWatcher) -> shapes.Boards:
             if table.presence.online and (is_watcher or (table.presence.playing and table.presence.playing[0] == on))
         }
     }
+    # Unchecked, so that one table's faulty board cannot blank the others.
+    return Response(to_json(shown, inf_nan_mode="null"), media_type="application/json")
 
 
-@public.get("/exports/{name}")
+@public.get("/exports/{name}", **gives_file("text/csv", "text/html"))
 def export(
     hub: TheHub,
     is_watcher: IsWatcher,
@@ -199,17 +187,18 @@ def export(
 
 
 @public.post("/card")
-def card_holder(hub: TheHub, fields: Fields, event: int | None = None) -> shapes.CardHolder:
+def card_holder(
+    hub: TheHub, shown: Annotated[ShownCard, body(ShownCard)], event: int | None = None
+) -> shapes.CardHolder:
     """As they are numbered in the event, which may be under a spelling that has since been merged."""
     with hub.desk.club() as club:
-        member = club.member(_holder(hub, club, read(ShownCard, fields).card))
+        member = club.member(_holder(hub, club, shown.card))
         record = club.latest if event is None else club.events.get(event)
         return {"player": next((p for p in (record.entries if record else ()) if club.member(p) == member), member)}
 
 
 @public.post("/claims")
-def claim(hub: TheHub, fields: Fields) -> shapes.Obeyed:
-    said = read(Claim, fields)
+def claim(hub: TheHub, said: Annotated[Claim, body(Claim)]) -> shapes.Obeyed:
     with hub.desk.club() as club:
         hub.desk.claim(_holder(hub, club, said.card), said.event, said.fixture, said.left, said.score, said.winner)
     return {"head": hub.desk.head, "event": said.event}
@@ -227,7 +216,7 @@ def season(hub: TheHub, season: str | None = None) -> shapes.SeasonView:
         return season_view(club, _season(club, season))
 
 
-@watchers.get("/club/exports/{name}")
+@watchers.get("/club/exports/{name}", **gives_file("text/csv", "text/html"))
 def club_export(
     hub: TheHub,
     name: Literal["results.csv", "ratings.csv", "season.csv", "form.csv", "season.html"],
@@ -244,18 +233,18 @@ def club_export(
 
 
 @organiser.post("/orders")
-def order(hub: TheHub, fields: OrderFields) -> shapes.Obeyed:
-    given, seen = read_choice(ORDERS, fields), read(Envelope, {"seen": fields.get("seen")}).seen
+def order(hub: TheHub, sent: Annotated[Sent[Order], whole_body(Order, LARGEST_ORDER)]) -> shapes.Obeyed:
+    given, seen = sent.value, sent.seen
     if isinstance(given, OpenEvent):
-        given = _with_listed_handicaps(hub, given, fields)
+        given = _with_listed_handicaps(hub, given, sent)
     event = hub.desk.obey(given, hub.exchange.playing if hub.exchange else (), seen)
     return {"head": hub.desk.head, "event": event}
 
 
 @organiser.post("/rehearsals")
-def rehearse(hub: TheHub, fields: OrderFields) -> shapes.Rehearsal:
+def rehearse(hub: TheHub, sent: Annotated[Sent[OpenEvent], whole_body(OpenEvent, LARGEST_ORDER)]) -> shapes.Rehearsal:
     """The event that `open-event` would make, and how its entrants were read."""
-    given = _with_listed_handicaps(hub, read(OpenEvent, fields), fields)
+    given = _with_listed_handicaps(hub, sent.value, sent)
     with hub.desk.club() as club:
         return rehearsal_view(club, hub.desk.rehearse(given), read_entrants(given.entrants))
 
@@ -281,9 +270,9 @@ def cards(
     }
 
 
-def _with_listed_handicaps(hub: Hub, order: OpenEvent, fields: dict[str, Any]) -> OpenEvent:
+def _with_listed_handicaps(hub: Hub, order: OpenEvent, sent: Sent[Order]) -> OpenEvent:
     """Handicaps in the list are played with, unless the plan says otherwise."""
-    if "handicaps" in fields["plan"]:
+    if sent.has("plan", "handicaps"):
         return order
     with hub.desk.club():
         are_listed = any(each.handicap for each in read_entrants(order.entrants).entrants)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from tiddlycam.events.plan import Plan
 from tiddlycam.events.scores import Seat
 from tiddlycam.hub.entries import Source
+from tiddlycam.web.views.scoreboard import LiveView
 
 
 class HubView(TypedDict):
@@ -234,7 +235,7 @@ class SeasonView(TypedDict):
 class TableBoard(TypedDict):
     playing: tuple[int, int] | None
     age: float  # seconds
-    live: Any  # as that table's own release sent it
+    live: LiveView | None
 
 
 class Boards(TypedDict):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from ipaddress import IPv4Address
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Request
 
-from tiddlycam.hub.asking import Fields, TheHub, own_address
+from tiddlycam.hub.asking import TheHub, own_address
 from tiddlycam.hub.routes import organiser
 from tiddlycam.link.code import JoinCode
 from tiddlycam.link.messages import Joining, Login
-from tiddlycam.web.bodies import read
+from tiddlycam.web.bodies import body
 from tiddlycam.web.key import Keys, replace_keys
 from tiddlycam.web.site import TheSite
 
@@ -32,8 +33,7 @@ class Links:
 
 
 @router.post("/join")
-def join(hub: TheHub, fields: Fields) -> Login:
-    asked = read(Joining, fields)
+def join(hub: TheHub, asked: Annotated[Joining, body(Joining)]) -> Login:
     table = hub.credentials.table_with(JoinCode.read(asked.code).secret)
     if table is None:
         raise HTTPException(403, "The hub does not know that code. Take a new one from its Tables page.")

@@ -14,7 +14,6 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from tiddlycam import __version__
 from tiddlycam.announce.announcer import Announcer
 from tiddlycam.announce.voice import Voice
 from tiddlycam.appliance import Appliance
@@ -27,7 +26,7 @@ from tiddlycam.record.library.matches import Library
 from tiddlycam.session.status import Live
 from tiddlycam.web.access import Access
 from tiddlycam.web.bodies import complaint
-from tiddlycam.web.guard import Guard, Refused, refusal
+from tiddlycam.web.guard import Guard, refusal
 from tiddlycam.web.jobs import Jobs
 from tiddlycam.web.key import lasting_keys
 from tiddlycam.web.routes import appliance as appliance_routes
@@ -49,6 +48,7 @@ from tiddlycam.web.routes import (
 )
 from tiddlycam.web.routes import live as live_routes
 from tiddlycam.web.routes import voice as voice_routes
+from tiddlycam.web.schema import SCHEMA_PATH, publish
 from tiddlycam.web.site import ServedTable, Site, UploadScorer
 from tiddlycam.web.videos import Videos
 
@@ -96,15 +96,13 @@ def create_app(
     access = Access(None if keyless else lasting_keys(library.root))
     table = ServedTable.of(live, announcer, switch) if live else None
     app = FastAPI(
-        title="TiddlyCam",
-        version=__version__,
-        openapi_url=pages.SCHEMA,
+        openapi_url=SCHEMA_PATH,
         docs_url=None,  # these two pages load their scripts from the internet
         redoc_url=None,
-        responses={"4XX": {"model": Refused}},
         lifespan=_warmed,
         dependencies=[Depends(appliance_routes.note_visit)],
     )
+    publish(app, ROUTERS)
     app.state.site = Site(
         library, access, Jobs(), Videos(library), table, appliance, score_upload, voice, save_setup_report
     )

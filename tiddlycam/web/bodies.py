@@ -5,23 +5,75 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, is_dataclass
 from dataclasses import fields as fields_of
-from dataclasses import is_dataclass
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, Generic, TypeVar, get_args
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 from pydantic import TypeAdapter, ValidationError
 
-from tiddlycam.model.commands import Command
 from tiddlycam.model.errors import Refusal
 
-LARGEST_BODY = 16_384
+LARGEST_BODY = 16_384  # bytes
 _BIGGEST_NUMBER = 10**12  # well inside SQLite's integers
-
 _ENVELOPE = ("do", "seen")
+NEEDS_SEEN = '"seen" must be the head as you last saw it.'
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Sent(Generic[T_co]):
+    """A body, with what its model does not hold."""
+
+    value: T_co
+    _fields: Mapping[str, object]
+
+    @property
+    def seen(self) -> int | None:
+        """The head of the log, as the sender last saw it."""
+        if (seen := self._fields.get("seen")) is None or type(seen) is int:
+            return seen
+        raise Refusal(NEEDS_SEEN)
+
+    def has(self, part: str, field: str) -> bool:
+        """Whether that field was given, rather than left to its default."""
+        return isinstance(given := self._fields.get(part), dict) and field in given
+
+
+class JsonBody:
+    """Reads a dataclass, or the one of a union that `do` names.
+
+    FastAPI's own reading has no limit on size, and passes over a misspelt field.
+    """
+
+    def __init__(self, kind: Any, largest: int) -> None:
+        self.kind = kind
+        self.choices = by_name(kind)
+        self._largest = largest
+
+    async def value(self, request: Request) -> object:
+        return (await self.sent(request)).value
+
+    async def sent(self, request: Request) -> Sent[object]:
+        text = b""
+        async for chunk in request.stream():
+            if len(text := text + chunk) > self._largest:
+                raise HTTPException(413, f"That request is over the limit of {self._largest} bytes.")
+        fields = json_object(text)
+        return Sent(_read_choice(self.choices, fields) if self.choices else read(self.kind, fields), fields)
+
+
+def body(kind: Any) -> Any:
+    """Marks a route's parameter: `Annotated[Kind, body(Kind)]`. The schema finds it there."""
+    return Depends(JsonBody(kind, LARGEST_BODY).value)
+
+
+def whole_body(kind: Any, largest: int = LARGEST_BODY) -> Any:
+    """The same, for a parameter of the type `Sent[Kind]`."""
+    return Depends(JsonBody(kind, largest).sent)
 
 
 def by_name(union: Any) -> dict[str, type[Any]]:
@@ -29,19 +81,7 @@ def by_name(union: Any) -> dict[str, type[Any]]:
     return {re.sub(r"(?<=.)(?=[A-Z])", "-", each.__name__).lower(): each for each in get_args(union)}
 
 
-COMMANDS: dict[str, type[Command]] = by_name(Command)
-
-
-async def json_body(request: Request) -> dict[str, Any]:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_BODY:
-            raise HTTPException(413, f"A request can be at most {LARGEST_BODY} bytes long.")
-    return json_object(body)
-
-
-def json_object(text: str | bytes) -> dict[str, Any]:
+def json_object(text: str | bytes) -> dict[str, object]:
     try:
         found = json.loads(text, parse_int=_number, parse_float=_number, parse_constant=_number)
     except (ValueError, RecursionError):
@@ -51,14 +91,14 @@ def json_object(text: str | bytes) -> dict[str, Any]:
     return found
 
 
-def read_choice(choices: Mapping[str, type[T]], fields: dict[str, Any]) -> T:
+def _read_choice(choices: Mapping[str, type[T]], fields: dict[str, object]) -> T:
     name = fields.get("do")
     if not isinstance(name, str) or name not in choices:
         raise Refusal(f'"do" must be one of {", ".join(choices)}.')
     return read(choices[name], {key: value for key, value in fields.items() if key not in _ENVELOPE})
 
 
-def read(kind: type[T], fields: dict[str, Any]) -> T:
+def read(kind: type[T], fields: dict[str, object]) -> T:
     try:
         value: T = _adapter(kind).validate_json(json.dumps(fields), strict=True)  # type: ignore[arg-type]
     except ValidationError as fault:

@@ -15,11 +15,14 @@ let lookNow = (_) => {};
 
 export const here = (path, query = {}) => address(path, { event: chosen, ...query });
 export const other = (seat) => (seat === "left" ? "right" : "left");
+/** @param {HubEvent} event */
 export const names = (event, players, joint = " & ") => players.map((id) => event.players[id].name).join(joint);
 export const listed = (words) => new Intl.ListFormat("en-GB").format(words);
+/** @param {HubEvent} event */
 export const allGames = (event) => event.rounds.flatMap((round) => round.games.map((game) => ({ ...game, round })));
 export const hasBegun = (game) => Boolean(game.result || game.claims || game.table_says);
 
+/** @type {Post} */
 export async function send(path, body) {
   try {
     return await post(path, body);
@@ -28,10 +31,18 @@ export async function send(path, body) {
   }
 }
 
-/** `seen` is the head at which this page last saw the event, so that nobody else's change is overwritten. */
-export const order = (event, fields) => send("/api/hub/orders", { event: event.id, seen: event.seen, ...fields });
+/**
+ * `seen` is the head at which this page last saw the event, so that nobody else's change is overwritten.
+ * @param {HubEvent} event
+ * @param {HubOrder} fields
+ */
+export const order = (event, fields) =>
+  send("/api/hub/orders", /** @type {any} */ ({ event: event.id, seen: event.seen, ...fields }));
 
-/** Calls back with the event, or null, now and after each change. Gives a line that shows while the hub is away. */
+/**
+ * Calls back with the event, or null, now and after each change. Gives a line that shows while the hub is away.
+ * @param {(event: HubEvent | null) => void} onEvent
+ */
 export function follow(onEvent, everyMs = 400) {
   const away = h("p.alert.bad", { hidden: true }, icon("warning"), h("span"));
   let head = null;
@@ -53,7 +64,10 @@ export function follow(onEvent, everyMs = 400) {
   return away;
 }
 
-/** Calls back with the linked tables that are online, by number. */
+/**
+ * Calls back with the linked tables that are online, by number.
+ * @param {(tables: Model<"Boards">["tables"]) => void} onTables
+ */
 export async function followTables(onTables) {
   for (;;) {
     if (!document.hidden) onTables((await get("/api/hub/boards").catch(() => ({ tables: {} }))).tables);
@@ -61,7 +75,11 @@ export async function followTables(onTables) {
   }
 }
 
-/** The table's scoreboard, if it is refereeing this game. */
+/**
+ * The table's scoreboard, if it is refereeing this game.
+ * @param {HubEvent} event
+ * @param {HubGame} game
+ */
 export function liveOn(tables, event, game) {
   const table = tables[game.table];
   const isOurs = table?.playing?.[0] === event.id && table.playing[1] === game.id && !game.result;
@@ -74,6 +92,7 @@ export function about({ plan, day }) {
   return `${format.filter(Boolean).join(", ")}${plan.handicaps ? ", with handicaps" : ""} · ${day}`;
 }
 
+/** @param {HubEvent} event */
 export function heading(event, title, ...tools) {
   document.title = `${title} · TiddlyCam`;
   const under = title === event.title ? about(event) : `${event.title} · ${event.day}`;
@@ -81,7 +100,10 @@ export function heading(event, title, ...tools) {
   return h("header.heading", h("div", h("h1", title), h("p.muted", under, past)), h("div.row", tools));
 }
 
-/** Null until it is over, and where leagues have a winner each. */
+/**
+ * Null until it is over, and where leagues have a winner each.
+ * @param {HubEvent} event
+ */
 export function winners(event) {
   const [last] = event.leagues;
   const top = event.finish.filter((each) => each.rank === 1);
@@ -101,6 +123,7 @@ export const missingEvent = () =>
     h("a.button.primary", { href: "/" }, "Go to the event that is on"),
   );
 
+/** @param {Model<"HubView">} hub */
 export const noEvent = (hub) =>
   h(
     "div.empty",

@@ -12,6 +12,7 @@ const WATCHERS_ONLY = ["club", "season"];
 const WITHOUT_BAR = ["screen", "strip"];
 const OF_AN_EVENT = ["games", "standings", "entrants", "cards", "screen", "me"];
 
+/** @param {Model<"HubView">} hub */
 function drawBar(hub, name) {
   const current = { new: "club", cards: "entrants" }[name] ?? name;
   const links = [
@@ -37,7 +38,10 @@ function drawBar(hub, name) {
   );
 }
 
-/** Shows the page, or why it cannot be shown. */
+/**
+ * Shows the page, or why it cannot be shown.
+ * @param {Model<"HubView">} hub
+ */
 async function open(hub, name) {
   if (ORGANISERS_ONLY.includes(name) && !hub.organiser) return locked(root, "organiser");
   if (WATCHERS_ONLY.includes(name) && !hub.watcher) return locked(root, "watcher");

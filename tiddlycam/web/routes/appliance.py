@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import AwareDatetime
 
 from tiddlycam.appliance import Appliance
-from tiddlycam.web.bodies import by_name, json_body, read_choice
-from tiddlycam.web.schema import takes_one_of
+from tiddlycam.web.bodies import body
 from tiddlycam.web.site import TheSite, key_holder
 
 
@@ -65,7 +64,7 @@ class Done:
     pass
 
 
-ORDERS = by_name(Join | UseHotspot | Forget | SetDate | ShutDown)
+ApplianceOrder = Join | UseHotspot | Forget | SetDate | ShutDown
 
 
 async def note_visit(site: TheSite, request: Request) -> None:
@@ -99,9 +98,9 @@ def state(appliance: _TheAppliance, listen: bool = True) -> ApplianceState:
     )
 
 
-@router.post("/appliance", openapi_extra=takes_one_of(ORDERS))
-def order(appliance: _TheAppliance, fields: Annotated[dict[str, Any], Depends(json_body)]) -> Done:
-    match read_choice(ORDERS, fields):
+@router.post("/appliance")
+def order(appliance: _TheAppliance, given: Annotated[ApplianceOrder, body(ApplianceOrder)]) -> Done:
+    match given:
         case Join(ssid, password):
             appliance.join(ssid, password)
         case UseHotspot():

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -20,8 +20,9 @@ from tiddlycam.model.errors import DiskFull, Refusal
 from tiddlycam.record.formats import backup
 from tiddlycam.record.library import moved_video
 from tiddlycam.record.video.segments import RESERVE_BYTES
-from tiddlycam.web.bodies import json_body, read
-from tiddlycam.web.jobs import Job, Jobs, Progress
+from tiddlycam.web.bodies import body
+from tiddlycam.web.jobs import Job, Jobs, Progress, State
+from tiddlycam.web.schema import ANY_FILE, gives_file, takes_file
 from tiddlycam.web.scratch import Scratch
 from tiddlycam.web.site import TheSite, key_holder
 
@@ -38,7 +39,7 @@ class BackUp:
 @dataclass(frozen=True)
 class TransferView:
     id: str
-    state: str  # as a job's
+    state: State
     share: float
     error: str | None
     summary: str | None  # what went in, or what was added
@@ -97,10 +98,8 @@ TheTransfers = Annotated[Transfers, Depends(_transfers)]
 
 
 @router.post("/backups", status_code=202)
-def back_up(
-    site: TheSite, transfers: TheTransfers, fields: Annotated[dict[str, Any], Depends(json_body)]
-) -> TransferView:
-    videos, home = read(BackUp, fields).videos, site.library.root
+def back_up(site: TheSite, transfers: TheTransfers, wanted: Annotated[BackUp, body(BackUp)]) -> TransferView:
+    videos, home = wanted.videos, site.library.root
     transfers.jobs.check_room()
     scratch, name = Scratch(home), f"{date.today()}{backup.SUFFIX}"
     return transfers.begin(
@@ -108,7 +107,7 @@ def back_up(
     )
 
 
-@router.post("/restores", status_code=202)
+@router.post("/restores", status_code=202, openapi_extra=takes_file())
 async def restore(site: TheSite, transfers: TheTransfers, request: Request) -> TransferView:
     """The body is the backup."""
     transfers.jobs.check_room()
@@ -128,15 +127,15 @@ def progress_of(transfers: TheTransfers, transfer: str) -> TransferView:
     return transfers.view(transfer)
 
 
-@router.get("/backups/{transfer}/file")
+@router.get("/backups/{transfer}/file", **gives_file(ANY_FILE))
 def file(transfers: TheTransfers, transfer: str) -> Response:
     job = transfers.find(transfer)
     if not (job.scratch and transfers.view(transfer).file):
         raise HTTPException(404, "That backup is not ready.")
-    return FileResponse(job.scratch.path / job.title, filename=job.title, media_type="application/octet-stream")
+    return FileResponse(job.scratch.path / job.title, filename=job.title, media_type=ANY_FILE)
 
 
-@router.post("/matches/{match}/video")
+@router.post("/matches/{match}/video", openapi_extra=takes_file("video/*"))
 async def find_video(
     site: TheSite, request: Request, match: str, name: Annotated[str, Query(max_length=_LONGEST_NAME)]
 ) -> StillMissing:

@@ -16,9 +16,9 @@ from tiddlycam.capture.switch import BatchReceipt, CameraSwitch, Source
 from tiddlycam.model.coded_frame import Codec, CodedStream
 from tiddlycam.model.errors import Refusal
 from tiddlycam.web.address import is_loopback
-from tiddlycam.web.bodies import json_body, read
+from tiddlycam.web.bodies import body
 from tiddlycam.web.routes.cards import Way, address_for_phones, way_in
-from tiddlycam.web.schema import takes
+from tiddlycam.web.schema import takes_file
 from tiddlycam.web.site import TheSite, TheTable, key_holder
 
 FILMING_PAGE = "film"
@@ -66,23 +66,24 @@ def camera_state(site: TheSite, switch: _TheSwitch, request: Request) -> CameraS
     return CameraState(switch.source, switch.trouble, phone)
 
 
-@router.post("", openapi_extra=takes(CameraChoice))
-async def choose_camera(site: TheSite, switch: _TheSwitch, request: Request) -> CameraState:
-    choice = read(CameraChoice, await json_body(request))
+@router.post("")
+async def choose_camera(
+    site: TheSite, switch: _TheSwitch, choice: Annotated[CameraChoice, body(CameraChoice)], request: Request
+) -> CameraState:
     await run_in_threadpool(switch.use, choice.source)
     return camera_state(site, switch, request)
 
 
-@router.post("/frames", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
+@router.post("/frames", openapi_extra=takes_file())
 async def take_frames(switch: _TheSwitch, label: Annotated[BatchLabel, Query()], request: Request) -> BatchReceipt:
-    body = bytearray()
+    frames = bytearray()
     try:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_BATCH:
+            frames += chunk
+            if len(frames) > LARGEST_BATCH:
                 raise HTTPException(413, f"A batch of frames can be at most {LARGEST_BATCH // 10**6} MB.")
     except ClientDisconnect:
         raise Refusal("The batch of frames is cut short.") from None
     stream = CodedStream(f"{label.phone} {label.stream}", label.codec, (label.width, label.height))
-    batch = Batch(label.phone, label.sent, read_frames(stream, bytes(body)), label.battery, label.slow)
+    batch = Batch(label.phone, label.sent, read_frames(stream, bytes(frames)), label.battery, label.slow)
     return await run_in_threadpool(switch.receive, batch)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import socket
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from segno.helpers import make_wifi_data
 
 from tiddlycam.web.address import is_loopback, reachable_host, url
-from tiddlycam.web.bodies import json_body, read
+from tiddlycam.web.bodies import body
 from tiddlycam.web.key import Keys, replace_keys
 from tiddlycam.web.qr import qr_code
-from tiddlycam.web.schema import takes
 from tiddlycam.web.site import Site, TheSite, TheTable, key_holder
 
 router = APIRouter(prefix="/api", dependencies=[Depends(key_holder)])
@@ -67,10 +66,9 @@ def card(site: TheSite, request: Request) -> Card:
     )
 
 
-@router.post("/keys", openapi_extra=takes(Replacement))
-async def new_keys(site: TheSite, _: TheTable, request: Request) -> Keys:
+@router.post("/keys")
+async def new_keys(site: TheSite, _: TheTable, order: Annotated[Replacement, body(Replacement)]) -> Keys:
     """Whoever holds an old one is shut out at once."""
-    order = read(Replacement, await json_body(request))
     keys_of(site)
     site.access.keys = replace_keys(site.library.root, watchers_only=order.replace == "watchers-code")
     return site.access.keys

@@ -16,6 +16,7 @@ from tiddlycam.rules import Start, write_move
 from tiddlycam.session.rulings import check_seen, rule
 from tiddlycam.session.umpire.whole_mat import count_of, read_mat
 from tiddlycam.web.photographs import opened, received
+from tiddlycam.web.schema import takes_file
 from tiddlycam.web.site import Site, TheSite
 from tiddlycam.web.views.count import CountView, count_view, is_by_camera
 from tiddlycam.web.views.pile_picture import PilePictureView, pile_picture_view
@@ -40,7 +41,7 @@ def pile_picture(site: TheSite, match: str, game: int, wink: str) -> PilePicture
         return pile_picture_view(log, record, found)
 
 
-@router.post("/photograph")
+@router.post("/photograph", openapi_extra=takes_file("image/*"))
 async def photograph(site: TheSite, request: Request, match: str, seen: int, game: int | None = None) -> CountAddress:
     """The body is the picture's file. With no `game`, it is the count of a game of its own."""
     site.check(match)

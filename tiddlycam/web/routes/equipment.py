@@ -7,15 +7,16 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from starlette.concurrency import run_in_threadpool
 
 from tiddlycam.announce.voice import Voice
 from tiddlycam.record.formats import setup_report
-from tiddlycam.record.formats.report import Json
-from tiddlycam.web.bodies import by_name, json_body, read_choice
+from tiddlycam.web.bodies import body
+from tiddlycam.web.routes.appliance import Done
+from tiddlycam.web.schema import gives_file
 from tiddlycam.web.site import TheSite
 
 
@@ -29,7 +30,13 @@ class TestSpeaker:
     pass
 
 
-SPEAKER_ORDERS = by_name(SetVolume | TestSpeaker)
+@dataclass(frozen=True)
+class SpeakerState:
+    volume: int | None  # None where no table is in play
+    trouble: str | None
+
+
+SpeakerOrder = SetVolume | TestSpeaker
 
 
 async def _voice(site: TheSite) -> Voice:
@@ -45,21 +52,21 @@ router = APIRouter(prefix="/api")
 
 
 @router.get("/speaker")
-def speaker(site: TheSite) -> Json:
-    return {"volume": site.voice and site.voice.volume.level, "trouble": site.voice and site.voice.trouble}
+def speaker(site: TheSite) -> SpeakerState:
+    return SpeakerState(site.voice.volume.level, site.voice.trouble) if site.voice else SpeakerState(None, None)
 
 
 @router.post("/speaker")
-def order(voice: _TheVoice, fields: Annotated[dict[str, Any], Depends(json_body)]) -> Json:
-    match read_choice(SPEAKER_ORDERS, fields):
+def order(voice: _TheVoice, given: Annotated[SpeakerOrder, body(SpeakerOrder)]) -> Done:
+    match given:
         case SetVolume(volume):
             voice.volume.set(volume)
         case TestSpeaker():
             voice.test()
-    return {}
+    return Done()
 
 
-@router.post("/setup-report")
+@router.post("/setup-report", **gives_file("application/zip"))
 async def report(site: TheSite) -> Response:
     if site.save_setup_report is None:
         raise HTTPException(404, "No camera is in use here, so there is nothing to report on.")

@@ -6,39 +6,40 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from tiddlycam.annotate.exports import FORMS, export, export_day, file_name
 from tiddlycam.record.formats import match_file
-from tiddlycam.web.bodies import json_body, read
+from tiddlycam.web.bodies import body
 from tiddlycam.web.jobs import Job, Progress
 from tiddlycam.web.routes.jobs import JobView, job_view
-from tiddlycam.web.schema import takes
+from tiddlycam.web.schema import gives_file
 from tiddlycam.web.scratch import Scratch
 from tiddlycam.web.site import Site, TheSite
 
+_AT_ONCE = [suffix for suffix in FORMS if suffix != ".mp4"]  # the forms that need no job
 _SHEET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 router = APIRouter(prefix="/api")
 
 
 @dataclass(frozen=True)
-class _Order:
+class ExportOrder:
     form: Literal["mp4", "tiddlycam"]
     waiting: bool = True
     move: int | None = None
     commentary: bool = False
 
 
-@router.get("/matches/{match}/exports/{form}")
+@router.get("/matches/{match}/exports/{form}", **gives_file(*(FORMS[each] for each in _AT_ONCE)))
 def download(site: TheSite, match: str, form: str, waiting: bool = True, move: int | None = None) -> Response:
     suffix = f".{form}"
-    if suffix not in FORMS or suffix == ".mp4":
-        raise HTTPException(404, f"The forms are {', '.join(each[1:] for each in FORMS if each != '.mp4')}.")
+    if suffix not in _AT_ONCE:
+        raise HTTPException(404, f"The forms are {', '.join(each[1:] for each in _AT_ONCE)}.")
     with site.open(match) as log:
         video = suffix != match_file.SUFFIX
         return _Download(
@@ -46,9 +47,8 @@ def download(site: TheSite, match: str, form: str, waiting: bool = True, move: i
         )
 
 
-@router.post("/matches/{match}/exports", status_code=202, openapi_extra=takes(_Order))
-def order(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends(json_body)]) -> JobView:
-    wanted = read(_Order, fields)
+@router.post("/matches/{match}/exports", status_code=202)
+def order(site: TheSite, match: str, wanted: Annotated[ExportOrder, body(ExportOrder)]) -> JobView:
     site.jobs.check_room()
     with site.open(match) as log:
         name = file_name(log, f".{wanted.form}")
@@ -62,7 +62,7 @@ def order(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends(j
     return job_view(site.jobs.add(Job(name, work, scratch, source=match)))
 
 
-@router.get("/days/{day}.csv")
+@router.get("/days/{day}.csv", **gives_file("text/csv"))
 def day_of_games(site: TheSite, day: date) -> Response:
     return _Download(site, f"{day}-games.csv", lambda path: export_day(site.library, day, path))
 

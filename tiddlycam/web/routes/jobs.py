@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse, Response
 
 from tiddlycam.web.jobs import Job, State
 from tiddlycam.web.kept_upload import stopped_uploads
+from tiddlycam.web.schema import ANY_FILE, gives_file
 from tiddlycam.web.site import TheSite
 
 _STOPPED = "TiddlyCam stopped before it had finished with this. The upload has been kept."
@@ -56,7 +57,7 @@ def cancel(site: TheSite, job: str) -> None:
             upload.clear()
 
 
-@router.get("/{job}/file")
+@router.get("/{job}/file", **gives_file("video/mp4", ANY_FILE))
 def file(site: TheSite, job: str) -> Response:
     for each in site.jobs.all():
         if each.id == job and each.scratch and job_view(each).file:

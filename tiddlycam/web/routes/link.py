@@ -6,15 +6,15 @@ import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request
 
 from tiddlycam.link.differences import Difference
 from tiddlycam.link.messages import Booking
 from tiddlycam.link.table import TableLink
 from tiddlycam.session.status import Status
-from tiddlycam.web.bodies import by_name, json_body, read_choice
+from tiddlycam.web.bodies import body
 from tiddlycam.web.site import Site
 from tiddlycam.web.views.scoreboard import scoreboard_view
 
@@ -64,7 +64,7 @@ class LinkAnswer:
     link: LinkView | None
 
 
-_ORDERS = by_name(JoinEvent | LeaveEvent | TakeUpGame | TakeHubsScore)
+LinkOrder = JoinEvent | LeaveEvent | TakeUpGame | TakeHubsScore
 
 router = APIRouter(prefix="/api/link")
 
@@ -84,6 +84,7 @@ def linked(app: FastAPI, code: str | None = None) -> Iterator[FastAPI]:
             link.join(code)
         app.state.link = link
         app.include_router(router)
+        app.state.routers.append(router)
         yield app
 
 
@@ -95,9 +96,9 @@ def state(request: Request) -> LinkAnswer:
 
 
 @router.post("")
-def order(request: Request, fields: Annotated[dict[str, Any], Depends(json_body)]) -> LinkAnswer:
+def order(request: Request, given: Annotated[LinkOrder, body(LinkOrder)]) -> LinkAnswer:
     link: TableLink = request.app.state.link
-    match read_choice(_ORDERS, fields):
+    match given:
         case JoinEvent(code):
             link.join(code)
         case LeaveEvent():

@@ -8,26 +8,28 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse, Response, StreamingResponse
 
 from tiddlycam.model.advice import Advice
-from tiddlycam.record.formats.report import match_report
+from tiddlycam.record.formats.report import MatchReport, match_report
 from tiddlycam.web.access import is_neighbour
 from tiddlycam.web.feed import MOST_SCREENS
+from tiddlycam.web.schema import gives_file
 from tiddlycam.web.site import TheSite, TheTable
+from tiddlycam.web.views.scoreboard import LiveView
 
 router = APIRouter(prefix="/api")
 
 
 @dataclass(frozen=True)
-class Opinion:
+class AdviceList:
     advice: list[Advice]
 
 
-@router.get("/report")
+@router.get("/report", response_model=MatchReport)
 def report(table: TheTable) -> Response:
     """The `score --json` document for the match so far."""
     return JSONResponse(match_report(table.live.status.record))
 
 
-@router.get("/live")
+@router.get("/live", response_model=LiveView)
 async def scoreboard(site: TheSite, table: TheTable, request: Request) -> Response:
     """With no key, the score alone. A page served by another table may read that."""
     origin = request.headers.get("origin", "")
@@ -36,7 +38,7 @@ async def scoreboard(site: TheSite, table: TheTable, request: Request) -> Respon
     return Response(f'{{"now":{table.live.now():.3f},"board":{board}}}', media_type="application/json", headers=headers)
 
 
-@router.get("/live/events", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
+@router.get("/live/events", **gives_file("text/event-stream"))
 async def events(site: TheSite, table: TheTable, request: Request) -> Response:
     """`board` at once and on each change, and `now` before it and every 3 s."""
 
@@ -49,7 +51,7 @@ async def events(site: TheSite, table: TheTable, request: Request) -> Response:
     return StreamingResponse(stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
 
 
-@router.get("/live/view", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+@router.get("/live/view", **gives_file("image/jpeg"))
 async def view(table: TheTable) -> Response:
     if (seen := await table.viewfinder.view.get()) is None:
         raise HTTPException(503, "The camera has no picture at the moment.")
@@ -58,5 +60,5 @@ async def view(table: TheTable) -> Response:
 
 
 @router.get("/live/advice")
-async def advice(table: TheTable) -> Opinion:
-    return Opinion(await table.viewfinder.advice.get())
+async def advice(table: TheTable) -> AdviceList:
+    return AdviceList(await table.viewfinder.advice.get())

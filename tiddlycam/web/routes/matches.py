@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import FileResponse, JSONResponse, Response
 
 from tiddlycam.announce.happenings import redo_text, undo_text
-from tiddlycam.model.commands import Correction
+from tiddlycam.model.commands import Command, Correction
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.library.catalogue import by_day_played, careers, catalogue, chosen, people_in
 from tiddlycam.record.library.moved_video import file_name, missing
 from tiddlycam.record.match.fold import MatchRecord
 from tiddlycam.session.rulings import rule
-from tiddlycam.web.bodies import COMMANDS, json_body, read_choice
+from tiddlycam.web.bodies import NEEDS_SEEN, Sent, whole_body
+from tiddlycam.web.schema import gives_file
 from tiddlycam.web.site import TheSite
-from tiddlycam.web.views.evidence import evidence_view
+from tiddlycam.web.views.evidence import EvidenceView, evidence_view
 from tiddlycam.web.views.listing import CareerView, ListedMatch, career_view, listed_view
-from tiddlycam.web.views.review import review_view
+from tiddlycam.web.views.review import ReviewView, review_view
 
-PAGE = 40
+MATCHES_A_PAGE = 40
 
 router = APIRouter(prefix="/api")
 
@@ -41,7 +42,7 @@ class PlayersView:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandOutcome:
     """After an undo, `redo` names what was undone; and the other way round."""
 
     head: int
@@ -65,7 +66,7 @@ def matches(
     found = by_day_played(card for card in chosen(every, player, day) if card.games or card.trouble or card.remark)
     people = dict(sorted(people_in(every).items(), key=lambda person: person[1].casefold()))
     return MatchesView(
-        [listed_view(card) for card in found[skip : skip + PAGE]], len(found), [*people.values()], people
+        [listed_view(card) for card in found[skip : skip + MATCHES_A_PAGE]], len(found), [*people.values()], people
     )
 
 
@@ -75,7 +76,7 @@ def players(site: TheSite) -> PlayersView:
     return PlayersView([career_view(*pair, names) for pair in careers(cards).items()])
 
 
-@router.get("/matches/{match}")
+@router.get("/matches/{match}", response_model=ReviewView)
 def review(site: TheSite, match: str, game: int | None = None, move: int | None = None) -> Response:
     with site.open(match) as log:
         return JSONResponse(
@@ -92,10 +93,10 @@ def delete(site: TheSite, match: str) -> None:
 
 
 @router.post("/matches/{match}/commands")
-def command(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends(json_body)]) -> Outcome:
-    order, seen = read_choice(COMMANDS, fields), fields.get("seen")
-    if type(seen) is not int:
-        raise Refusal('"seen" must be the head of the match as you last saw it.')
+def command(site: TheSite, match: str, sent: Annotated[Sent[Command], whole_body(Command)]) -> CommandOutcome:
+    order, seen = sent.value, sent.seen
+    if seen is None:
+        raise Refusal(NEEDS_SEEN)
     if live := site.playing(match):
         live.submit(order, seen)
         return _outcome(live.status.match, live.status.record)
@@ -107,11 +108,11 @@ def command(site: TheSite, match: str, fields: Annotated[dict[str, Any], Depends
         return _outcome(match, site.records.read(log))
 
 
-def _outcome(match: str, record: MatchRecord) -> Outcome:
-    return Outcome(record.head, match, undo_text(record), redo_text(record))
+def _outcome(match: str, record: MatchRecord) -> CommandOutcome:
+    return CommandOutcome(record.head, match, undo_text(record), redo_text(record))
 
 
-@router.get("/matches/{match}/evidence/{move}")
+@router.get("/matches/{match}/evidence/{move}", response_model=EvidenceView)
 def evidence(site: TheSite, match: str, move: int) -> Response:
     live = site.playing(match)
     with site.open(match) as log:
@@ -132,7 +133,7 @@ def video(site: TheSite, match: str, seekable: bool = False) -> VideoView:
     return VideoView(preparing, address, [file_name(each) for each in lost])
 
 
-@router.get("/matches/{match}/video.mp4")
+@router.get("/matches/{match}/video.mp4", **gives_file("video/mp4"))
 def video_file(site: TheSite, match: str, copy: int = 0) -> Response:
     if (path := site.videos.file(match, copy)) is None:
         raise HTTPException(404, "This match's video is not ready.")

@@ -10,7 +10,7 @@ from typing import Literal
 
 import pymupdf_fonts
 from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.routing import APIRoute
 
 from tiddlycam import __version__
@@ -18,14 +18,16 @@ from tiddlycam.record.library.roster import home_of
 from tiddlycam.web.address import is_loopback
 from tiddlycam.web.guard import POLICY
 from tiddlycam.web.routes.uploads import room_for_upload
+from tiddlycam.web.schema import SCHEMA_PATH, gives_file
+from tiddlycam.web.shell import shell
 from tiddlycam.web.site import TheSite
 
 STATIC = Path(__file__).parent.parent / "static"
 
-SCHEMA = "/api/openapi.json"
-_PUBLIC = ("/api/live", "/api/live/events", SCHEMA)
+_STYLES = ("scoreboard", "review", "count", "family", "strip", "pages", "table", "magnifier", "joining")
+_PUBLIC = ("/api/live", "/api/live/events", SCHEMA_PATH)
 
-router = APIRouter()  # everything in it is public
+router = APIRouter(default_response_class=HTMLResponse)  # everything in it is public
 
 
 @router.get("/")
@@ -42,7 +44,7 @@ router = APIRouter()  # everything in it is public
 @router.get("/strip")
 @router.get("/how-to-play")
 def page() -> Response:
-    return HTMLResponse((STATIC / "index.html").read_bytes())
+    return shell("/static/main.js", *(f"/static/style/{each}.css" for each in _STYLES))
 
 
 @router.get("/tables")
@@ -53,14 +55,14 @@ def tables_page() -> Response:
     return response
 
 
-@router.get("/fonts/{weight}.ttf")
+@router.get("/fonts/{weight}.ttf", **gives_file("font/ttf"))
 def font(weight: Literal["regular", "bold"]) -> Response:
     headers = {"content-encoding": "gzip", "cache-control": "max-age=31536000"}
     return Response(_packed_font("figbo" if weight == "bold" else "figo"), media_type="font/ttf", headers=headers)
 
 
 @dataclass(frozen=True)
-class About:
+class SiteView:
     version: str
     in_play: str | None  # the id of the match
     key_fits: bool  # the header holds the key or the watcher's code; one may be able to watch without
@@ -72,8 +74,8 @@ class About:
     in_hub: bool
 
 
-@router.get("/api/site")
-def about(site: TheSite, request: Request, response: Response, cookie: bool = False) -> About:
+@router.get("/api/site", response_class=JSONResponse)
+def about(site: TheSite, request: Request, response: Response, cookie: bool = False) -> SiteView:
     """With `cookie`, a browser that may watch is given one, for the requests to which it cannot add a header."""
     access = site.access
     may_watch, secure = access.may_watch(request.headers), request.url.scheme == "https"
@@ -81,7 +83,7 @@ def about(site: TheSite, request: Request, response: Response, cookie: bool = Fa
     value = access.cookie_for(request.headers)
     if cookie and private and value:
         response.set_cookie(access.cookie_name, value, secure=secure, httponly=True, samesite="strict")
-    return About(
+    return SiteView(
         version=__version__,
         in_play=site.table.live.status.match if site.table else None,
         key_fits=value is not None,

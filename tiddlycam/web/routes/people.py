@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 
 from tiddlycam.model.person import Person
 from tiddlycam.record.library import people as register
 from tiddlycam.record.library.erasing import erase
 from tiddlycam.record.library.roster import read_roster
-from tiddlycam.web.bodies import by_name, json_body, read_choice
+from tiddlycam.web.bodies import body
 from tiddlycam.web.routes.backup import TheTransfers
 from tiddlycam.web.site import TheSite
 
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api")
 
 
 @dataclass(frozen=True)
-class Shown:
+class PersonAsSeen:
     name: str
     handicap: float | None = None
 
@@ -31,7 +31,7 @@ class SavePerson:
     name: str
     handicap: float | None = None
     id: str | None = None
-    was: Shown | None = None  # as the form was opened, so that it undoes no change made elsewhere
+    was: PersonAsSeen | None = None  # as the form was opened, so that it undoes no change made elsewhere
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,6 @@ class PeopleView:
 
 
 RosterChange = SavePerson | MergePerson | SeparatePerson | RemovePerson | ErasePerson
-_CHANGES: dict[str, type[RosterChange]] = by_name(RosterChange)
 
 
 @router.get("/people")
@@ -100,10 +99,10 @@ def people(site: TheSite) -> PeopleView:
 
 @router.post("/people")
 def change_people(
-    site: TheSite, transfers: TheTransfers, fields: Annotated[dict[str, Any], Depends(json_body)]
+    site: TheSite, transfers: TheTransfers, change: Annotated[RosterChange, body(RosterChange)]
 ) -> PeopleView:
     home = site.library.root
-    match read_choice(_CHANGES, fields):
+    match change:
         case SavePerson(name, handicap, str(identity), was):
             register.change(home, identity, name, handicap, Person(identity, was.name, was.handicap) if was else None)
         case SavePerson(name, handicap):

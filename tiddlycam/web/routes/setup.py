@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 
 from tiddlycam.announce.table_words import count_questions, order_text, set_text
 from tiddlycam.model.corners import order_of_play
@@ -16,8 +16,7 @@ from tiddlycam.model.wink_set import Size
 from tiddlycam.rules import Colour
 from tiddlycam.session.corners import seen_elsewhere, snap
 from tiddlycam.session.status import Phase, Status
-from tiddlycam.web.bodies import json_body, read
-from tiddlycam.web.schema import takes
+from tiddlycam.web.bodies import body
 from tiddlycam.web.site import TheTable
 
 router = APIRouter(prefix="/api")
@@ -81,10 +80,10 @@ def corners(table: TheTable) -> CornersSeen:
     return CornersSeen(*seen) if seen else CornersSeen()
 
 
-@router.post("/live/snap", openapi_extra=takes(Pointed))
-def snap_corner(table: TheTable, fields: Annotated[dict[str, Any], Depends(json_body)]) -> Snap:
+@router.post("/live/snap")
+def snap_corner(table: TheTable, pointed: Annotated[Pointed, body(Pointed)]) -> Snap:
     """The corner of the mat that is within a thumb's reach of `point_px`. Nothing is changed."""
-    point, view = read(Pointed, fields).point_px, table.live.view()
+    point, view = pointed.point_px, table.live.view()
     return Snap(snap(view, [point])[0] if view else None)
 
 

@@ -20,6 +20,7 @@ from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.session.status import Live, Phase
 from tiddlycam.session.umpire import ProposedRuling, propose
 from tiddlycam.web.photographs import opened, received
+from tiddlycam.web.schema import takes_file
 from tiddlycam.web.site import TheSite
 from tiddlycam.web.views.umpire import UmpiredPicture, UmpireView, proposal_view
 
@@ -98,7 +99,7 @@ async def _umpire(request: Request) -> PocketUmpire:
 TheUmpire = Annotated[PocketUmpire, Depends(_umpire)]
 
 
-@router.post("")
+@router.post("", openapi_extra=takes_file("image/*"))
 async def read(site: TheSite, umpire: TheUmpire, request: Request) -> UmpireView:
     """The body is the picture's file."""
     async with received(request, site.library.root) as path:

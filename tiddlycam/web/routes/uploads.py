@@ -20,11 +20,11 @@ from tiddlycam.model.errors import Conflict, Refusal
 from tiddlycam.model.settings import Settings
 from tiddlycam.record.formats import match_file, transcript_file, transcript_match
 from tiddlycam.record.library.matches import Library
-from tiddlycam.web.bodies import json_body, json_object, read
+from tiddlycam.web.bodies import body, json_object, read
 from tiddlycam.web.jobs import Job, Progress
 from tiddlycam.web.kept_upload import AnotherFile, KeptUpload, stopped_uploads, unfinished_uploads
 from tiddlycam.web.routes.jobs import JobView, job_view
-from tiddlycam.web.schema import takes
+from tiddlycam.web.schema import takes_file
 from tiddlycam.web.site import Site, TheSite
 
 LARGEST_UPLOAD = match_file.MOST_BYTES
@@ -88,13 +88,12 @@ def unfinished(site: TheSite) -> UploadList:
     return UploadList([_view(kept) for kept in unfinished_uploads(site.library.root)])
 
 
-@router.post("/uploads", status_code=201, openapi_extra=takes(NewUpload))
-async def begin_upload(site: TheSite, request: Request) -> UploadView:
-    new = read(NewUpload, await json_body(request))
+@router.post("/uploads", status_code=201)
+async def begin_upload(site: TheSite, new: Annotated[NewUpload, body(NewUpload)]) -> UploadView:
     return _view(await run_in_threadpool(_create, site, new))
 
 
-@router.put("/uploads/{upload}")
+@router.put("/uploads/{upload}", openapi_extra=takes_file())
 async def send_piece(site: TheSite, request: Request, upload: str, at: Annotated[int, Query(ge=0)]) -> UploadView:
     """The body is a piece of the files end to end, from byte `at`. The last piece starts the job."""
     piece = bytearray()
@@ -112,7 +111,7 @@ def give_up(site: TheSite, upload: str) -> None:
             kept.clear()
 
 
-@router.post("/matches", status_code=202)
+@router.post("/matches", status_code=202, openapi_extra=takes_file())
 async def upload(
     site: TheSite,
     request: Request,

@@ -24,6 +24,7 @@ const PAGES = {
 
 const OPEN_TO_ALL = ["scoreboard", "tables", "strip", "how-to-play"];
 
+/** @param {Site} site */
 function drawBar(site, name) {
   const here = { review: "matches", backup: "matches", card: "setup", camera: "setup" }[name] ?? name;
   const links = [

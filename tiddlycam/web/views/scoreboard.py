@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -116,6 +117,12 @@ class ScoreboardView(TypedDict):
     troubles: tuple[str, ...]
     notes: list[NoteView]
     speech: list[SpeechView]
+    score_only: NotRequired[bool]  # it is a visitor's
+
+
+class LiveView(TypedDict):
+    now: float  # seconds on the match's timeline
+    board: ScoreboardView
 
 
 def scoreboard_view(status: Status, lines: Sequence[Line]) -> ScoreboardView:

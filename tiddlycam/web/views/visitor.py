@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tiddlycam.model.settings import Settings
-from tiddlycam.record.formats.report import Json
 from tiddlycam.session.status import Phase, Status
 from tiddlycam.web.views.game import totals_view
-from tiddlycam.web.views.scoreboard import scoreboard_view
+from tiddlycam.web.views.scoreboard import ScoreboardView, scoreboard_view
 
 
-def visitors_view(status: Status) -> Json:
+def visitors_view(status: Status) -> ScoreboardView:
     """It is drawn from a status that holds nothing else, so whatever the scoreboard gains is left out too."""
     record = status.record
     games = record.games[-1:] if status.phase in (Phase.PLAYING, Phase.OVER, Phase.LOOKING) else ()
@@ -24,10 +23,11 @@ def visitors_view(status: Status) -> Json:
         rulings=(),
         entries=(),
     )
-    board: Json = dict(scoreboard_view(Status(status.match, shown, status.phase, has_camera=False, blind=True), ()))
-    if games:
-        board["game"] = board["game"] | {"provisional": games[0].provisional}
-    return board | {
+    board = scoreboard_view(Status(status.match, shown, status.phase, has_camera=False, blind=True), ())
+    if game := board["game"]:
+        game["provisional"] = games[0].provisional
+    return {
+        **board,
         "score_only": True,
         "count": None,
         "undo": None,

@@ -11,6 +11,7 @@ const OUR_OWN =
   "These ratings are TiddlyCam’s own, fitted to this club’s results; they are not the Association’s. " +
   "A lead of 100 expects about 4–3, and 450 about 5½–1½. A pair rates as its mean.";
 
+/** @param {Model<"HubView">} hub */
 export async function show(root, hub) {
   document.title = "Club · TiddlyCam";
   const { members, events, seasons } = await get("/api/hub/club");

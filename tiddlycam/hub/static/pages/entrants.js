@@ -10,6 +10,7 @@ import { playerCard } from "./cards.js";
 
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 
+/** @param {Model<"HubView">} hub */
 export function show(root, hub) {
   const away = follow((event) => fill(root, event ? page(event) : noEvent(hub)));
 
@@ -44,6 +45,7 @@ export function show(root, hub) {
   }
 }
 
+/** @param {HubEvent} event */
 function choose(event, player, players) {
   const mates = players.filter((each) => each.competitor === player.competitor && !each.withdrawn);
   const canBeReplaced =
@@ -80,7 +82,10 @@ function choose(event, player, players) {
   ]);
 }
 
-/** Asks whether those who leave are in the middle of a game, which only the organiser knows. */
+/**
+ * Asks whether those who leave are in the middle of a game, which only the organiser knows.
+ * @param {HubEvent} event
+ */
 function stillPlaying(event, ids) {
   let finishing = false;
   const isTheirs = (game) => !hasBegun(game) && [...game.left, ...game.right].some((id) => ids.includes(id));
@@ -93,12 +98,14 @@ function stillPlaying(event, ids) {
 
 const options = (id, values) => h("datalist", { id }, [...new Set(values)].map((value) => h("option", { value })));
 
+/** @param {HubEvent} event */
 async function absentMembers(event) {
   const { members } = await get("/api/hub/club");
   const here = Object.values(event.players).filter((each) => !each.withdrawn).map((each) => each.name);
   return options("members", members.map((each) => each.name).filter((name) => !here.includes(name)));
 }
 
+/** @param {HubEvent} event */
 async function substitute(event, player) {
   const name = h("input", { list: "members", required: true, maxlength: 60, autocomplete: "off" });
   const handicap = h("input", { inputmode: "decimal" });
@@ -118,6 +125,7 @@ async function substitute(event, player) {
   });
 }
 
+/** @param {HubEvent} event */
 function edit(event, player) {
   const name = h("input", { value: player.name, maxlength: 60, required: true });
   const handicap = h("input", { value: player.handicap, placeholder: "0", inputmode: "decimal" });
@@ -133,6 +141,7 @@ function edit(event, player) {
   });
 }
 
+/** @param {HubEvent} event */
 async function arrive(event) {
   const { sides, handicaps } = event.plan;
   const entered = Object.values(event.players);

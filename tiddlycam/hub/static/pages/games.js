@@ -27,10 +27,13 @@ import { whenFields } from "../parts/when.js";
 const SHOWN_AHEAD = 200; // games; later rounds wait for a tap
 const NOT_IN_THE_DRAW = ["halve_lone", "forfeit", "handicaps", "minutes", "least_games", "final", "qualifiers", "carry"];
 
+/** @param {Model<"HubView">} hub */
 export function show(root, hub) {
   const [top, now, rest, side] = [h("div.stack.top"), h("div"), h("div.stack"), h("aside.stack")];
   const page = h("div.column.draw", top, h("div.stack", now, rest), side);
-  let [event, tables, everything] = [null, {}, false];
+  /** @type {HubEvent} */
+  let event = null;
+  let [tables, everything] = [{}, false];
 
   const section = (round, label) =>
     h(
@@ -109,6 +112,7 @@ export function show(root, hub) {
   followTables((next) => ((tables = next), event && drawNow()));
 }
 
+/** @param {Model<"HubView">} hub */
 function alerts(hub, latest) {
   const event = latest();
   const next = event.due === "final" ? "the final" : "the next round";
@@ -130,7 +134,10 @@ function alerts(hub, latest) {
   ];
 }
 
-/** Offered while a round that was drawn from results has not begun, in case one of them is corrected. */
+/**
+ * Offered while a round that was drawn from results has not begun, in case one of them is corrected.
+ * @param {HubEvent} event
+ */
 function drawAgain(event) {
   const { name } = event.rounds[event.current];
   if (event.finalists) return button([icon("players"), "Change the finalists"], () => chooseFinalists(event), { class: "bare" });
@@ -142,6 +149,7 @@ function drawAgain(event) {
   return isFromResults && event.can_redraw && button([icon("replay"), "Draw again"], ask, { class: "bare" });
 }
 
+/** @param {Model<"HubView">} hub */
 function tools(hub, latest) {
   const go = (path) => () => location.assign(here(path));
   const share = () =>
@@ -163,6 +171,7 @@ function tools(hub, latest) {
   ];
 }
 
+/** @param {Model<"HubView">} hub */
 function strip(hub) {
   const address = `${hub.address.replace("https:", "http:")}strip`; // OBS cannot pass a certificate's warning
   sheet({
@@ -176,6 +185,7 @@ function strip(hub) {
   });
 }
 
+/** @param {HubEvent} event */
 async function settings(event) {
   const when = whenFields({ day: event.date, season: event.season }, (await get("/api/hub/club")).seasons);
   const title = h("input", { value: event.title, maxlength: 60 });

@@ -41,6 +41,6 @@ function retire() {
     "The organiser’s key, the watchers’ code, every player’s card and every table’s code stop working. " +
     "This browser keeps the new key. Cards must be printed again, and tables must join again.";
   confirm("Replace every code?", text, "Replace", async () => {
-    await keepKey((await post("/api/hub/keys", {})).key);
+    await keepKey((await post("/api/hub/keys")).key);
   });
 }

@@ -13,12 +13,15 @@ import { scorePicker, told } from "../parts/score.js";
 
 const REFRESH_MS = 1500;
 
+/** @param {Model<"HubView">} hub */
 export async function show(root, hub) {
   document.title = "My games · TiddlyCam";
   const [now, rest] = [h("div.stack"), h("div.stack")];
   const page = h("div.column.mine");
   let me = recall("me"); // {card}, or {name} if it only watches; never a number, which another club gives to another
-  let [event, myId, recognised] = [null, null, null];
+  /** @type {HubEvent} */
+  let event = null;
+  let [myId, recognised] = [null, null];
 
   const holder = async (card) => (await post(here("/api/hub/card"), { card })).player;
   const become = (who, id = null) => (remember("me", (me = who)), (myId = id), draw());
@@ -188,6 +191,7 @@ export async function show(root, hub) {
 const codeBox = () =>
   h("input", { placeholder: "XXXX-XXXX", "aria-label": "Code", autocomplete: "off", autocapitalize: "characters", required: true });
 
+/** @param {HubEvent} event */
 function chooser(event, choose, adopt) {
   const players = Object.entries(event.players).sort(([, a], [, b]) => a.name.localeCompare(b.name));
   const typed = codeBox();

@@ -106,6 +106,7 @@ export async function show(root) {
   changed();
 }
 
+/** @param {Model<"Rehearsal">} event */
 function summary(event, hasEvents) {
   const { players, rounds, plan, notes, newcomers } = event;
   const games = rounds.flatMap((round) => round.games);

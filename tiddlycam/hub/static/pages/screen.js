@@ -20,12 +20,15 @@ function fit(list) {
   }
 }
 
+/** @param {Model<"HubView">} hub */
 export function show(root, hub) {
   document.title = "Big screen · TiddlyCam";
   const [top, games, standings] = [h("header"), h("div.turning.stack"), h("div.turning.stack")];
   const screen = h("div.big-screen", top, games, standings);
   const mats = new Map();
-  let [event, tables] = [null, {}];
+  /** @type {HubEvent} */
+  let event = null;
+  let tables = {};
 
   function mat(table, { board }) {
     if (!board.table) return null;

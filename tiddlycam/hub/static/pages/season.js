@@ -13,6 +13,7 @@ const REFRESH_MS = 3000;
 const chosen = new URLSearchParams(location.search).get("season");
 const visit = (season) => location.assign(address("/season", { season }));
 
+/** @param {Model<"HubView">} hub */
 export async function show(root, hub) {
   async function draw() {
     const season = await get("/api/hub/season", { season: chosen });
@@ -67,6 +68,7 @@ function standings({ nights, rows, order, best }) {
   );
 }
 
+/** @param {Model<"SeasonView">} season */
 function ladder(season) {
   const rung = ({ rank, name, rating, change, plot }) =>
     h(
@@ -93,6 +95,7 @@ function save(season) {
   ]);
 }
 
+/** @param {Model<"SeasonView">} season */
 function settings(season) {
   const name = h("input", { value: season.name, maxlength: 60, required: true });
   const best = h("input", { type: "number", min: 1, placeholder: "All", value: season.best });

@@ -10,8 +10,9 @@ import { finishingOrder, winnerAlert } from "../parts/ending.js";
 import { openGame } from "../parts/game-sheet.js";
 import { leagueTable } from "../parts/league.js";
 
+/** @param {Model<"HubView">} hub */
 export function show(root, hub) {
-  async function draw({ id, seen }) {
+  async function draw({ id, seen = null }) {
     const { event: fresh, grids } = await get("/api/hub/grid", { event: id });
     const event = { ...fresh, seen };
     const onGame = (game) => {

@@ -14,7 +14,9 @@ export function show(root) {
   document.title = "Score strip · TiddlyCam";
   const [title, games, leaders] = [h("header"), h("div.strip-games"), h("ol.leaders")];
   const strip = h("div.event-strip", { hidden: true }, title, games, leaders);
-  let [event, tables, turn] = [null, {}, 0];
+  /** @type {HubEvent} */
+  let event = null;
+  let [tables, turn] = [{}, 0];
 
   /** The round that is on, or else the last; for one table, the latest in which it had a game. */
   function shownRound() {
@@ -32,7 +34,7 @@ export function show(root) {
     const isOneTable = league.stage !== "league" || event.leagues.length === 1;
     const rows = event.over ? event.finish : isOneTable && !league.bracket ? league.rows : [];
     const top = table ? [] : rows.filter((row) => row.rank).slice(0, LEADERS);
-    redraw(leaders, top, () => top.map((row) => h("li", h("span.muted", String(row.rank)), h("bdi", row.name), h("b", row.ppg?.toFixed(2)))));
+    redraw(leaders, top, () => top.map((row) => h("li", h("span.muted", String(row.rank)), h("bdi", row.name), h("b", "ppg" in row && row.ppg.toFixed(2)))));
     // With long names, fewer games are shown at once; and if even one is too wide, it is set smaller.
     strip.style.removeProperty("--scale");
     const cards = all.map((game) => gameCard(event, game, { live: liveOn(tables, event, game) }));

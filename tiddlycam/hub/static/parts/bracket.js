@@ -2,6 +2,7 @@
 
 import { h } from "/static/parts/dom.js";
 
+/** @param {HubEvent} event */
 export function bracket(event, stages, onGame = null) {
   const side = ({ name, points, won }) =>
     h("span.seat", { class: won && "won" }, h("bdi.side-name", name ?? "…"), h("b", points));

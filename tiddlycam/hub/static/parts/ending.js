@@ -6,9 +6,11 @@ import { button, sheet, tick } from "/static/parts/sheet.js";
 import { listed, order, winners } from "../event.js";
 import { placingNote } from "./league.js";
 
+/** @param {HubEvent} event */
 const leagueRows = (event) => event.leagues.filter((each) => each.stage === "league").flatMap((each) => each.rows);
 const named = (event, some) => listed(some.map((who) => leagueRows(event).find((row) => row.who === who).name));
 
+/** @param {HubEvent} event */
 export function chooseFinalists(event) {
   const { chosen, qualified, level } = event.finalists;
   const picked = new Set(chosen);
@@ -35,7 +37,10 @@ export function chooseFinalists(event) {
   });
 }
 
-/** Who won. The organiser is offered a play-off while the leaders have the same points per game. */
+/**
+ * Who won. The organiser is offered a play-off while the leaders have the same points per game.
+ * @param {Model<"HubView">} hub
+ */
 export function winnerAlert(hub, latest) {
   const event = latest();
   const isShared = event.finish.filter((each) => each.rank === 1).length > 1;
@@ -58,7 +63,10 @@ export function winnerAlert(hub, latest) {
   );
 }
 
-/** Nothing where the one table says it all. */
+/**
+ * Nothing where the one table says it all.
+ * @param {HubEvent} event
+ */
 export const finishingOrder = (event) =>
   event.leagues.length > 1 &&
   event.finish.length > 0 &&

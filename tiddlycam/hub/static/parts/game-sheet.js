@@ -8,6 +8,7 @@ import { allGames, hasBegun, names, order, other, SEATS } from "../event.js";
 import { gameCard, pending } from "./game.js";
 import { scorePicker } from "./score.js";
 
+/** @param {Model<"HubView">} hub @param {HubEvent} event */
 export const openGame = (hub, event, id) =>
   attempt(async () => {
     const game = allGames(event).find((each) => each.id === id);
@@ -49,7 +50,11 @@ export const openGame = (hub, event, id) =>
     });
   });
 
-/** Where a linked table has another score than the one that counts, one tap settles it. */
+/**
+ * Where a linked table has another score than the one that counts, one tap settles it.
+ * @param {HubEvent} event
+ * @param {HubGame} game
+ */
 export function difference(event, game, then = () => {}) {
   if (!game.result || !game.table_says) return null;
   const rule = (fields) => () =>
@@ -64,6 +69,7 @@ export function difference(event, game, then = () => {}) {
   );
 }
 
+/** @param {HubEvent} event @param {HubGame} game */
 function move(event, game) {
   const table = h("input", { type: "number", min: 1, max: event.plan.tables, value: game.table, required: true });
   sheet({

@@ -12,18 +12,28 @@ export const dots = (seat) =>
     COLOURS[seat].map((colour) => h("i", { "data-colour": colour })),
   );
 
-/** A pair that does not fit on a line is broken between its names. */
+/**
+ * A pair that does not fit on a line is broken between its names.
+ * @param {HubEvent} event
+ */
 export const sideName = (event, side) =>
   h(
     "span.side-name",
     side.map((id, n) => [n > 0 && " ", h("bdi", n > 0 && "& ", event.players[id].name)]),
   );
 
-/** A score that has been given and does not count yet, or null. */
+/**
+ * A score that has been given and does not count yet, or null.
+ * @param {HubGame} game
+ */
 export const pending = (game) =>
   game.result ? null : (game.claims?.left ?? game.claims?.right ?? game.table_says ?? null);
 
-/** {text, bad} if the game needs somebody's attention. */
+/**
+ * {text, bad} if the game needs somebody's attention.
+ * @param {HubEvent} event
+ * @param {HubGame} game
+ */
 export function trouble(event, game) {
   const { claims = {}, table_says: table } = game;
   if (game.result) return table && { text: `The table says ${table.text}`, bad: true };
@@ -34,6 +44,7 @@ export function trouble(event, game) {
   return table && { text: "Provisional: either side can confirm" };
 }
 
+/** @param {HubEvent} event @param {HubGame} game */
 export function gameCard(event, game, { onclick = null, live = null, label = null } = {}) {
   const score = game.result ?? pending(game);
   const note = trouble(event, game);

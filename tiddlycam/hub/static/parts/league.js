@@ -11,6 +11,7 @@ export function placingNote({ rank, games = 1, withdrawn = false, tie_break = nu
   return notes.filter(Boolean).join(", ");
 }
 
+/** @param {HubEvent} event */
 export function leagueTable(event, league, { grid = null, onGame = null, brief = false } = {}) {
   const raw = event.plan.handicaps && !brief;
   const head = (text, name = null) => h("th", { scope: "col", class: name }, text);

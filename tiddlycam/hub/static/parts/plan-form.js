@@ -100,7 +100,10 @@ export function planForm(start, { settled = false, onChange = (_name) => {} } = 
   };
 }
 
-/** Asks whether a change may touch the current round. Only the organiser knows, so the answer starts as no. */
+/**
+ * Asks whether a change may touch the current round. Only the organiser knows, so the answer starts as no.
+ * @param {HubEvent} event
+ */
 export function notStarted(event) {
   let now = false;
   const text = `${event.rounds[event.current]?.name} has not started, so draw it again too`;

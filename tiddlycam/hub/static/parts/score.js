@@ -11,7 +11,11 @@ const TIE = "3½–3½";
 
 const turned = (text) => text.split("–").reverse().join("–");
 
-/** `value()` gives the `score` and `winner` to send. `start` is a score as the hub gives them. */
+/**
+ * `value()` gives the `score` and `winner` to send. `start` is a score as the hub gives them.
+ * @param {HubEvent} event
+ * @param {HubGame} game
+ */
 export function scorePicker(event, game, start = null) {
   let winner = start?.winner ?? null;
   let score = start && (winner === "right" ? turned(start.text) : start.text);
@@ -47,7 +51,11 @@ export function scorePicker(event, game, start = null) {
   return { element: h("div.stack", h("div.field", "Who won?", sides), scores, another), value };
 }
 
-/** "Ann won 6–1". */
+/**
+ * "Ann won 6–1".
+ * @param {HubEvent} event
+ * @param {HubGame} game
+ */
 export function told(event, game, score) {
   if (!score.winner) return score.text === "called off" ? "Called off" : `A tie, ${score.text}`;
   return `${names(event, game[score.winner])} won ${score.winner === "left" ? score.text : turned(score.text)}`;

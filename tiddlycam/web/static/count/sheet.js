@@ -16,7 +16,7 @@ const REFRESH_MS = 3000; // the other side may be counting on a phone of their o
 
 /** `onClose` is told when the sheet has gone. */
 export async function showCount({ match, game }, { mayChange, onClose = () => {} }) {
-  const address = `/api/matches/${match}/games/${game}/count`;
+  const address = /** @type {const} */ (`/api/matches/${match}/games/${game}/count`);
   let count = await get(address);
   let queue = Promise.resolve(); // each tap waits for the one before, so that none is lost or sent with a stale head
 

@@ -21,6 +21,7 @@ const LOW_BATTERY = 0.3; // of a full charge
 const EDGE_STEPS = 8; // along each side of the mat, which a lens bends
 const TOO_OLD = "This browser cannot send its camera’s video. Use Chrome, or Safari on iOS 16.4 or later.";
 
+/** @param {Site} site */
 export function show(root, site) {
   document.title = "Camera · TiddlyCam";
   if (!site.may_change) return fill(root, locked());

@@ -13,6 +13,7 @@ const notice = (...words) => h("p.alert", icon("wifi"), h("span", words));
 
 function wifiPanel() {
   const [news, list] = [h("div.alerts", { role: "status" }), h("div.menu", h("p.muted", "Listening for networks…"))];
+  /** @type {Model<"ApplianceState">} */
   let state = null;
   let moving = null; // what to do next, which stays up while the table cannot be reached
   let orders = 0;

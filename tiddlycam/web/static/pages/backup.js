@@ -8,6 +8,7 @@ import { button, tick } from "../parts/sheet.js";
 
 const ASK_MS = 400;
 
+/** @param {Site} site */
 export function show(root, site) {
   document.title = "Back up · TiddlyCam";
   let videos = false;

@@ -14,6 +14,7 @@ const IN_USE = {
   none: "The table has no camera at present.",
 };
 
+/** @param {Site} site */
 export async function show(root, site) {
   document.title = "Camera · TiddlyCam";
   if (!site.may_change) return fill(root, locked());

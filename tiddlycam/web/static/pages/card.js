@@ -7,6 +7,7 @@ import { askForKey } from "../parts/key.js";
 import { button, choice } from "../parts/sheet.js";
 import { warningGuide } from "../parts/warning.js";
 
+/** @param {Site} site */
 export async function show(root, site) {
   document.title = "Card · TiddlyCam";
   if (!site.may_change) {

@@ -52,6 +52,7 @@ const RULES = [
   ],
 ];
 
+/** @param {Site} site */
 export function show(root, site) {
   document.title = "How to play · TiddlyCam";
   const rule = ([title, text, drawing]) =>

@@ -8,6 +8,7 @@ import { counted, dayText, named } from "../parts/winks.js";
 import { deleteMatch } from "../review/share.js";
 import { uploader } from "./upload.js";
 
+/** @param {Site} site */
 export async function show(root, site) {
   document.title = "Matches · TiddlyCam";
   const asked = new URLSearchParams(location.search);
@@ -96,6 +97,7 @@ function dayHeading(day) {
   return h("header.day", h("h2", dayText(day)), csv);
 }
 
+/** @param {Site} site */
 function matchCard(match, site) {
   if (!match.games.length) {
     const deleting = site.may_change && !match.being_scored && match.id !== site.in_play && button("Delete…", () => deleteMatch(match.id));
@@ -142,6 +144,7 @@ function matchCard(match, site) {
 // A transcript gives a day and no time.
 const timeOfDay = (began) => began.slice(11, 19) !== "00:00:00" && began.slice(11, 16);
 
+/** @param {Site} site */
 function welcome(site) {
   const how = site.in_play
     ? "Games appear here as they are played."

@@ -29,7 +29,10 @@ export function keepAdvising(listener) {
   return ask;
 }
 
-/** The one thing to do now. `opinion` is null until the doctor has looked. */
+/**
+ * The one thing to do now. `opinion` is null until the doctor has looked.
+ * @param {Board} board
+ */
 export function nextStep(board, { camera, searching, lost, winks }, opinion) {
   const faults = opinion?.advice.filter(({ ok }) => !ok) ?? [];
   const astray = opinion?.corners?.corners_px && Math.round(opinion.corners.astray_mm / 10);

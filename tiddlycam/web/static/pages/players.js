@@ -13,6 +13,7 @@ const MEASURES = { ...OF_RESULTS, ...OF_PLAY };
 const CAVEAT =
   "Only what the camera can know is counted: it cannot tell a missed pot from an approach. Points leave handicaps out.";
 
+/** @param {Site} site */
 export async function show(root, site) {
   document.title = "Players · TiddlyCam";
   const [{ players }, { people }] = await Promise.all([get("/api/players"), get("/api/people")]);

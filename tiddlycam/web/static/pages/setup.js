@@ -17,6 +17,7 @@ import { keepAdvising, nextPanel, nextStep } from "./next-step.js";
 
 const PROGRESS_MS = 700;
 
+/** @param {Site} site */
 export async function show(root, site) {
   document.title = "Set-up · TiddlyCam";
   let [{ board }, progress] = await Promise.all([get("/api/live"), get("/api/live/set-up")]);

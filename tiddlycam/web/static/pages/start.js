@@ -6,6 +6,7 @@ import { icon } from "../parts/icons.js";
 import { locked } from "../parts/key.js";
 import { attempt, button } from "../parts/sheet.js";
 
+/** @param {Site} site */
 export function show(root, site) {
   if (!site.may_change) return fill(root, locked());
 

@@ -14,6 +14,7 @@ import { matchTable, sideCard } from "../scoreboard/scores.js";
 const MOST_TABLES = 24;
 const REFRESH_MS = 1000;
 
+/** @param {Site} site */
 export function show(root, site) {
   document.title = "Tables · TiddlyCam";
   if (location.protocol === "https:") return showWayToPlain(root, site);
@@ -71,7 +72,10 @@ export function show(root, site) {
   for (const text of shared.length ? shared : saved()) attempt(() => add(text));
 }
 
-/** A browser lets no HTTPS page ask other tables, whose certificates it does not know. */
+/**
+ * A browser lets no HTTPS page ask other tables, whose certificates it does not know.
+ * @param {Site} site
+ */
 function showWayToPlain(root, site) {
   const plain = new URL(`/tables${location.search}`, location.href);
   plain.protocol = "http:";

@@ -10,6 +10,7 @@ import { pilePanel, winkName } from "./pile.js";
 
 const RULES = { tournament: "Tournament rules", family: "Family rules" };
 
+/** @param {Site} site */
 export function show(root, site) {
   document.title = "Pocket umpire · TiddlyCam";
   const [state, answer] = [h("div.alerts", { role: "status" }), h("div.answer")];

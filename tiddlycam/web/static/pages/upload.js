@@ -15,7 +15,10 @@ const FROM_FILES =
   "On an iPhone, pick the video with “Choose Files”: the Photo Library hands over a converted copy. " +
   "To put it there, open it in Photos and tap Share, then “Save to Files”.";
 
-/** Files may also be dropped anywhere on `target`. */
+/**
+ * Files may also be dropped anywhere on `target`.
+ * @param {Site} site
+ */
 export function uploader(site, target) {
   const progress = h("div.jobs");
   const picker = h("input", {

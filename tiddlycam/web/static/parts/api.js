@@ -5,14 +5,17 @@ import { authorization } from "./key.js";
 const PATIENCE_MS = 45_000;
 const UNREACHABLE = "TiddlyCam cannot be reached. Check the Wi-Fi, and try again.";
 
-/** @type {Call<"get">} */
+/** @type {Get} */
 export const get = async (path, query) => (await request("GET", address(path, query))).json();
-/** @type {Call<"post">} */
+/** @type {Post} */
 export const post = async (path, body) => (await request("POST", path, body)).json();
-/** @type {Call<"delete">} */
+/** @type {Remove} */
 export const remove = (path) => request("DELETE", path);
 
-/** `seen` is the match's `head` as its author saw it, so that nobody's change is silently overwritten. */
+/**
+ * `seen` is the match's `head` as its author saw it, so that nobody's change is silently overwritten.
+ * @param {Command} fields
+ */
 export const command = (match, seen, fields) => post(`/api/matches/${match}/commands`, { ...fields, seen });
 
 export function address(path, query = {}) {
@@ -32,7 +35,10 @@ export async function request(method, path, body) {
   return response;
 }
 
-/** fetch cannot report how much it has sent. */
+/**
+ * fetch cannot report how much it has sent.
+ * @type {Upload}
+ */
 export function upload(path, blob, progress) {
   return new Promise((resolve, reject) => {
     const sending = new XMLHttpRequest();

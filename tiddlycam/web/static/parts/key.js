@@ -13,10 +13,14 @@ const plain = (key) => key.replace(/[^A-Za-z0-9]/g, "");
 
 export const authorization = (key = recall("key", "")) => `Bearer ${(isPrivate && plain(key)) || "none"}`;
 
-const [NOTHING, WATCH, CHANGE] = [0, 1, 2];
+// What a key allows, from least to most.
+const NOTHING = 0;
+const WATCH = 1;
+const CHANGE = 2;
 
 /** What a key allows. Asking also earns the cookie that videos, downloads and the scoreboard's feed need. */
 async function rightsOf(key) {
+  /** @type {Site} */
   const site = await (await fetch("/api/site?cookie=true", { headers: { Authorization: authorization(key) } })).json();
   return site.may_change ? CHANGE : site.key_fits ? WATCH : NOTHING;
 }

@@ -7,9 +7,13 @@ import { askForKey } from "./key.js";
 import { attempt, button, confirm, sheet } from "./sheet.js";
 import { counted } from "./winks.js";
 
-const [LINKED_MS, UNLINKED_MS] = [1500, 10_000];
+const LINKED_MS = 1500; // between askings
+const UNLINKED_MS = 10_000;
 
-/** `state` is null unless the table is linked. `alerts()` is what the scoreboard should say of it. */
+/**
+ * `state` is null unless the table is linked. `alerts()` is what the scoreboard should say of it.
+ * @param {Site} site
+ */
 export function followLink(site, onChange = () => {}) {
   const link = { state: null, alerts: () => link.state && alerts(link.state, site, link.order) };
   const take = (answer) => ((link.state = answer.link), onChange());
@@ -26,6 +30,7 @@ export function followLink(site, onChange = () => {}) {
   return link;
 }
 
+/** @param {Site} site */
 export function linkPanel(site) {
   const panel = h("div");
   const link = followLink(site, () => redraw(panel, [link.state], link.state ? linked : unlinked));
@@ -67,6 +72,7 @@ export function linkPanel(site) {
   return panel;
 }
 
+/** @param {Model<"LinkView">} link */
 function alerts({ in_touch, trouble, unsent, waiting, in_play, differences }, site, order) {
   const kept = unsent
     ? `${counted(unsent, "result")} will be sent when it is back.`

@@ -32,7 +32,10 @@ export function drawnMat(onWink = null) {
   };
 }
 
-/** The piles in words, since a drawing of a deep one can be hard to read. With no camera, numbers mean nothing. */
+/**
+ * The piles in words, since a drawing of a deep one can be hard to read. With no camera, numbers mean nothing.
+ * @param {Model<"PositionView">} position
+ */
 export function pileList(position, { numbered = true } = {}) {
   const uppers = [...new Set(position.squops.map(([upper]) => upper))];
   const wink = (name) => chip(colourOf(name), numbered ? name : name[0]);

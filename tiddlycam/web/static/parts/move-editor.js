@@ -10,7 +10,10 @@ const FATES = { flat: "Flat", on: "On…", pot: "Potted", off: "Went off" };
 const SET_FATES = { flat: "Flat", on: "On…", pot: "Potted", home: "Unplayed" };
 const KINDS = { shot: "A shot", pass: "A pass", set: "Moved by hand" };
 
-/** How a wink lies now, as the starting point for a change. */
+/**
+ * How a wink lies now, as the starting point for a change.
+ * @param {Model<"PositionView">} position
+ */
 export function asItLies(wink, position) {
   const on = position.squops.filter(([upper]) => upper === wink).map(([, lower]) => lower);
   const fate = position.potted.includes(wink) ? "pot" : position.field.includes(wink) ? "flat" : "home";

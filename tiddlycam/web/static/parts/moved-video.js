@@ -6,7 +6,10 @@ import { icon } from "./icons.js";
 import { askForKey } from "./key.js";
 import { attempt, button } from "./sheet.js";
 
-/** The element stays hidden unless a recording is missing. */
+/**
+ * The element stays hidden unless a recording is missing.
+ * @param {Site} site
+ */
 export function movedVideo(match, site) {
   const element = h("div.stack", { hidden: true });
   const chooser = h("input", { type: "file", multiple: true, hidden: true, "aria-label": "The match’s video" });

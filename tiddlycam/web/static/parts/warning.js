@@ -2,8 +2,13 @@
 
 import { h, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT] = [150, 190];
-const [INK, FAINT, RED, BLUE, RING] = ["#1c1c1e", "#d4d6da", "#d93025", "#0a66d6", "#e8710a"];
+const WIDTH = 150; // of a drawn phone, in the picture's own units
+const HEIGHT = 190;
+const INK = "#1c1c1e";
+const FAINT = "#d4d6da";
+const RED = "#d93025";
+const BLUE = "#0a66d6";
+const RING = "#e8710a";
 
 const text = (x, y, words, more) =>
   svg("text", { x, y, "font-size": 10.5, fill: INK, "text-anchor": "middle", ...more }, words);

@@ -13,6 +13,7 @@ const numberOf = (wink) => Number(wink.slice(1));
 export const winksOf = (colour, count) => Array.from({ length: count }, (_, n) => initial(colour) + (n + 1));
 export const teamOf = (lineup, side) => namesOf(lineup, SIDES[side]);
 export const namesOf = (lineup, colours) => [...new Set(colours.map((colour) => lineup[colour]).filter(Boolean))].join(" & ");
+/** @param {Model<"PositionView">} position */
 export const countOf = (position, colour) => position.counts[colour] ?? 0;
 
 /** Who plays a colour, or the colour itself where a lineup has only "Blue and red". */

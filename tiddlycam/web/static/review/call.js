@@ -98,6 +98,7 @@ export function callPanel(match, { answer }) {
   return { element, show };
 }
 
+/** @param {Model<"ReviewedStepView"> & { doubtful: boolean }} step */
 function verdict(step) {
   if (step.ruled) return h("span.badge", "Players’ ruling");
   if (step.kind !== "shot" && step.chance > 0.995) return null;

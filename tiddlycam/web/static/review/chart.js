@@ -3,7 +3,10 @@
 import { fill, h, onWidth, svg } from "../parts/dom.js";
 import { COLOURS, initial } from "../parts/winks.js";
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [26, 30, 22, 26];
+const LEFT = 26; // pixels of margin, as are the next three
+const RIGHT = 30;
+const TOP = 22;
+const BOTTOM = 26;
 const MARKS = {
   pot: ["M-4.5-4h9L0 5z", "Pot"],
   squop: ["M0-5l5 5-5 5-5-5z", "Squop"],
@@ -100,6 +103,7 @@ export function tiddliesChart(onChoose) {
   return { element, point, show: (next) => ((steps = next), draw()) };
 }
 
+/** @param {Model<"ReviewedStepView">} step */
 function milestone(step, before, left, bottom) {
   const round = step.state.round !== before.state.round && step.state.round;
   const label = step.kind === "bell" ? "Bell" : round ? `R${round}` : null;

@@ -22,6 +22,7 @@ import { share } from "./share.js";
 const SURE = 0.9;
 const LIVE_REFRESH_MS = 5000;
 
+/** @param {Site} site */
 export async function show(root, site, id) {
   const asked = new URLSearchParams(location.search);
   const whole = (name) => (/^\d{1,9}$/.test(asked.get(name)) ? Number(asked.get(name)) : null);

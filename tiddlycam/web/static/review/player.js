@@ -166,6 +166,7 @@ export function videoPlayer(match, { onTime, onPresence }) {
   };
 }
 
+/** @param {Model<"PositionView">} position */
 const landing = (table, wink, position) => (position.potted.includes(wink) ? table.pot.mm : position.places[wink]);
 
 function ring({ lens, winks }, wink, mm, { field, squops }) {

@@ -12,7 +12,10 @@ import { editClock } from "./clock.js";
 import { isFamily, isPlaying } from "./reading.js";
 import { send, sender, tap } from "./sending.js";
 
-/** What the bar depends on, so that it is redrawn only when that changes. */
+/**
+ * What the bar depends on, so that it is redrawn only when that changes.
+ * @param {Board} board
+ */
 export function barState(board) {
   const { game, clock, undo, redo } = board;
   return {
@@ -26,7 +29,10 @@ export function barState(board) {
   };
 }
 
-/** There are always five buttons, each in its own place, so that none slides under a finger. */
+/**
+ * There are always five buttons, each in its own place, so that none slides under a finger.
+ * @param {() => Board} current
+ */
 export function actionBar(current, open) {
   const { playing, family, timed, running, bell, undo, redo } = barState(current());
   const key = (name, label, act) => button([icon(name), h("span", label)], () => act(current()));
@@ -57,6 +63,7 @@ export function actionBar(current, open) {
   ];
 }
 
+/** @param {() => Board} current */
 function moreMenu(current, open) {
   const board = current();
   const { game, settings } = board;
@@ -92,6 +99,7 @@ function moreMenu(current, open) {
   ]);
 }
 
+/** @param {() => Board} current */
 function countByPhotograph(current, openCount) {
   const take = (file, progress) =>
     shown.attempt(async () => {
@@ -107,6 +115,7 @@ function streamStrip() {
   sheet({ title: "Score strip for a stream", body: [h("p", how), h("label.field", "Address", address)] });
 }
 
+/** @param {() => Board} current */
 export function correctMove(current, move) {
   const { table, position } = current();
   const say = sender(current, ({ game }) => game?.moves.find(({ slot }) => slot === move.slot)?.line ?? move.line);
@@ -114,16 +123,21 @@ export function correctMove(current, move) {
   editMove({ title: "What really happened?", move, table, position, save });
 }
 
+/** @param {() => Board} current */
 export function correctWink(current, wink = null) {
   const { table, position } = current();
   const move = { kind: "set", changes: wink ? [asItLies(wink, position)] : [] };
   editMove({ title: "Correct a wink", move, table, position, save: declarer(current), fixed: true });
 }
 
+/** @param {Board} board */
 export const agreeResult = (board, card) =>
   tap(board, { do: "confirm-result", game: card.number, result: card.result.text }, "Agreed.");
 
-/** Of the game on this `card`; without one, of the game in progress, or else of a game that was not followed. */
+/**
+ * Of the game on this `card`; without one, of the game in progress, or else of a game that was not followed.
+ * @param {() => Board} current
+ */
 function typeResult(current, card = null) {
   const board = current();
   const playing = isPlaying(board);
@@ -132,22 +146,26 @@ function typeResult(current, card = null) {
   askForResult(about, (line) => say({ do: "give-result", line, game: about.number }));
 }
 
-function declarer(current, about) {
+/** @param {() => Board} current */
+function declarer(current, about = undefined) {
   const say = sender(current, about);
   return (line) => say({ do: "declare", line });
 }
 
+/** @param {() => Board} current */
 function changeTurn(current) {
   const declare = declarer(current);
   const { terms, lineup } = current();
   chooseColour("Whose turn is it?", terms.colours, (colour) => declare(`turn ${colour}`), terms.rules === "family" ? lineup : {});
 }
 
+/** @param {() => Board} current */
 function nominate(current) {
   const say = sender(current);
   chooseColour("Nominate a colour", current().game.nominees, (colour) => say({ do: "nominate", colour }));
 }
 
+/** @param {() => Board} current */
 function startGame(current) {
   const { rules, colours } = current().next_terms;
   const declare = declarer(current, isPlaying);
@@ -155,11 +173,13 @@ function startGame(current) {
   chooseColour(title, colours, (colour) => declare(`start ${colour}`), current().next_lineup);
 }
 
+/** @param {Board} board */
 export function swapColours(board) {
   const settings = swapped(board.settings, board.next_terms.colours);
   tap(board, { do: "configure", settings }, "Colours swapped for the next game.");
 }
 
+/** @param {() => Board} current */
 function editSettings(current) {
   const opened = current();
   const begun = isPlaying(opened) && opened.game.shots > 0;
@@ -178,17 +198,20 @@ function editSettings(current) {
   sheet({ title, body: form.element, action: "Save", submit });
 }
 
+/** @param {() => Board} current */
 function endGame(current) {
   const declare = declarer(current);
   confirm("End the game?", "It is scored as it stands. Undo brings it back.", "End the game", () => declare("end"));
 }
 
+/** @param {() => Board} current */
 function discard(current, { number }) {
   const say = sender(current, ({ match }) => match);
   const text = "It will count for nothing, in this match or in anybody’s figures. Undo brings it back.";
   confirm("Discard this game?", text, "Discard", () => say({ do: "discard-game", game: number }));
 }
 
+/** @param {() => Board} current */
 function newMatch(current) {
   const say = sender(current, ({ match }) => match);
   const text = "This match is kept under Matches, and the match score starts again from nothing.";

@@ -27,6 +27,7 @@ export function clockPanel() {
   return { element, draw };
 }
 
+/** @param {() => Board} current */
 export function editClock(current) {
   const { game, terms, clock, settings } = current();
   const send = sender(current);

@@ -7,6 +7,7 @@ import { button, sheet } from "../parts/sheet.js";
 import { capital, chip, COLOURS, named, playerOf, sideOf } from "../parts/winks.js";
 import { send } from "./sending.js";
 
+/** @param {() => Board} current */
 export function familyGame(current, voice) {
   const { settings, set_out } = current();
   const names = settings.rules === "family" ? settings.names : {};
@@ -37,6 +38,7 @@ export function familyGame(current, voice) {
     shown.attempt(async () => {
       people.check();
       const { starting, partners } = seated();
+      /** @type {any} */
       const chosen = { ...draft, partners, players: starting.length, voice: "chatty" };
       const configured = await send(current(), { do: "configure", settings: chosen });
       await send(configured, { do: "declare", line: `start ${colour}` });

@@ -25,7 +25,9 @@ import { speaker } from "./speech.js";
 
 const NOTE_SECONDS = 45;
 
+/** @param {Site} site */
 export function show(root, site) {
+  /** @type {Board} */
   let board = null;
   let linked = true;
   let recalled = null; // an old question that somebody has asked to see

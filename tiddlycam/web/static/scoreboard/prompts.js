@@ -12,6 +12,7 @@ import { enterSquop } from "./squop.js";
 /**
  * `{state, draw}`, or null. It need only be drawn again when `state` changes.
  * `open` has what to do for the `count` and for a `family` game.
+ * @param {() => Board} current
  */
 export function prompt(current, open) {
   const board = current();
@@ -26,6 +27,7 @@ export function prompt(current, open) {
   return first ? { state: "first", draw: () => firstGame(open.family) } : null;
 }
 
+/** @param {() => Board} current */
 function nomination(current, { turn, nominees }) {
   const option = (colour) =>
     button([chip(colour), capital(colour)], () => tap(current(), { do: "nominate", colour }), {
@@ -38,6 +40,7 @@ function nomination(current, { turn, nominees }) {
   );
 }
 
+/** @param {() => Board} current */
 function tapPad(current) {
   const family = isFamily(current());
   const option = (label, fate, attributes) => button(label, () => tap(current(), { do: "tap-shot", fate }), attributes);
@@ -51,6 +54,7 @@ function tapPad(current) {
   );
 }
 
+/** @param {() => Board} current */
 function agreement(current, card, openCount) {
   return h(
     "section.offer",

@@ -5,7 +5,10 @@ import { closeUp, fetchEvidence, measureList, pictureFor } from "../parts/eviden
 import { askForKey } from "../parts/key.js";
 import { button, iconButton, sheet } from "../parts/sheet.js";
 
-/** The latest question is put forward while it is fresh, and at the end, when the result may hang on it. */
+/**
+ * The latest question is put forward while it is fresh, and at the end, when the result may hang on it.
+ * @param {Board} board
+ */
 export function pressingQuestion(board, putOff) {
   const pressing = (question) => question.fresh || !board.game?.turn;
   return board.questions.findLast((question) => !putOff.has(question.seq) && pressing(question));

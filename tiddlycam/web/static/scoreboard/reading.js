@@ -17,11 +17,16 @@ const ENDINGS = {
   time: "Time is up",
 };
 
+/** @param {Board} board */
 export const isPlaying = (board) => Boolean(board.game?.turn);
 
+/** @param {Board} board */
 export const isFamily = (board) => board.terms.rules === "family";
 
-/** {colour, word, who, flags} for the banner. */
+/**
+ * {colour, word, who, flags} for the banner.
+ * @param {Board} board
+ */
 export function headline(board) {
   const { game, lineup, lost } = board;
   if (!game) {
@@ -34,6 +39,7 @@ export function headline(board) {
   return { colour: game.turn, word, who, flags: [...duties(game), goal(board), lost && "No calls"].filter(Boolean) };
 }
 
+/** @param {Board} board */
 function beforePlay(board) {
   if (board.score_only) return ["No game yet", "The score will show here"];
   if (!board.has_camera) return isFamily(board) ? ["Ready", "Tap Start, and say who goes first"] : NO_CAMERA;
@@ -41,7 +47,10 @@ function beforePlay(board) {
   return BEFORE_PLAY[board.table && board.phase] ?? BEFORE_PLAY.looking;
 }
 
-/** In a family game. With a head start, each is told her own. */
+/**
+ * In a family game. With a head start, each is told her own.
+ * @param {Board} board
+ */
 function goal(board) {
   if (!isFamily(board)) return null;
   const { game, terms } = board;

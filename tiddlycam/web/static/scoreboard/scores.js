@@ -9,7 +9,10 @@ const STATES = {
   family: { potted: "potted", free: "free", squopped: "stuck in a pile", unplayed: "unplayed" },
 };
 
-/** False if neither of the side's colours is in the game. */
+/**
+ * False if neither of the side's colours is in the game.
+ * @param {Board} board
+ */
 export function sideCard(board, side) {
   const { game, lineup, position, terms } = board;
   if (terms.rules === "family") return familyCard(board, side);
@@ -81,6 +84,7 @@ function drawnPot(potted, needed) {
   );
 }
 
+/** @param {Model<"PositionView">} position */
 function pips(colour, position, rules) {
   // Under family rules a wink on top of a pile cannot be played either.
   const stuck = position.squops.flatMap(([upper, lower]) => (rules === "family" ? [upper, lower] : [lower]));

@@ -10,6 +10,7 @@ const GIVE_WAY_SECONDS = 90; // a tab in the background may run its timers only 
 const RENEW_MS = 30_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
+/** @param {Site} site */
 export function speaker(site) {
   const voice = window.speechSynthesis;
   const element = h("button.sound", { type: "button", onclick: toggle, hidden: !voice });

@@ -5,6 +5,7 @@ import { button, sheet } from "../parts/sheet.js";
 import { capital, chip, colourOf } from "../parts/winks.js";
 import { sender } from "./sending.js";
 
+/** @param {() => Board} current */
 export function enterSquop(current) {
   const { game, position, terms } = current();
   const played = game.nominated ?? game.turn;

@@ -13,7 +13,9 @@ export function show(root) {
   const [teams, value, label] = [h("div.strip-teams"), h("b", { role: "timer" }), h("small")];
   const strip = h("div.strip", { hidden: true }, teams, h("div.strip-clock", value, label));
   fill(root, strip);
-  let [board, linked] = [null, false];
+  /** @type {Board} */
+  let board = null;
+  let linked = false;
   const feed = listen({
     onBoard: (next) => ((board = next), draw()),
     onLink: (up) => ((linked = up), draw()),
@@ -33,6 +35,7 @@ export function show(root) {
   }
 }
 
+/** @param {Board} board */
 function team(board, colours) {
   const { game, lineup, position, terms } = board;
   const potted = (colour) => position.potted.filter((wink) => colourOf(wink) === colour).length;
