@@ -10,7 +10,7 @@ import pytest
 
 from tests.record.matches import AWKWARD_NAMES, SQUOP, call, new_log, sample_match, saved
 from tiddlycam.annotate.exports import FORMS, export, export_day, file_name
-from tiddlycam.annotate.plain import file_stem
+from tiddlycam.annotate.safe_text import file_stem
 from tiddlycam.model.commands import ChangeMove, InsertMove, MoveBell
 from tiddlycam.model.entries import Filmed, Kind
 from tiddlycam.model.errors import Refusal

@@ -2,7 +2,7 @@ import pytest
 
 from tests.session.tapping import Tapping
 from tiddlycam.announce.announcer import Announcer
-from tiddlycam.announce.reasons import rule_applied
+from tiddlycam.announce.rule_words import rule_applied
 from tiddlycam.announce.words import commentary, describe, describe_move
 from tiddlycam.model.commands import ConfirmResult, CountWink
 from tiddlycam.model.entries import Configured, Entry, Kind, Played

@@ -7,7 +7,7 @@ import pytest
 
 from tests.appliance.system import ADDRESS, HOTSPOT, KNOWN, ODD, stand_in_for_the_tools
 from tests.waiting import until
-from tiddlycam.appliance import Appliance, Network, keeper
+from tiddlycam.appliance import Appliance, Network, network_keeper
 from tiddlycam.model.errors import Refusal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
@@ -65,7 +65,7 @@ def test_a_failed_join_goes_back_to_the_hotspot_and_says_why_aloud_too(system, a
 
 
 def test_a_request_from_before_a_join_does_not_prove_it(system, appliance, monkeypatch):
-    monkeypatch.setattr(keeper, "TRIAL_SECONDS", 0.2)
+    monkeypatch.setattr(network_keeper, "TRIAL_SECONDS", 0.2)
     appliance.visited(ADDRESS)
     appliance.join("Cafe", "")
     assert "No phone got through on Cafe" in until(lambda: appliance.trouble)

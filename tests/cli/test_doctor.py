@@ -37,7 +37,7 @@ def test_with_no_camera_the_rest_is_still_checked(capsys, monkeypatch, tmp_path)
     (tmp_path / "file").touch()
     monkeypatch.setenv("TIDDLYCAM_HOME", str(tmp_path / "file"))
     monkeypatch.setattr("tiddlycam.capture.snapshot.take_sample", no_camera)
-    monkeypatch.setattr("tiddlycam.announce.speaker.find_speaker", lambda: None)
+    monkeypatch.setattr("tiddlycam.announce.text_to_speech.find_speaker", lambda: None)
     doctor()
     found = verdicts(capsys)
     assert found["camera"] == found["disk"] == found["sound"] == "CHANGE"

@@ -24,8 +24,8 @@ def test_a_voice_that_fails_is_reported_once(monkeypatch, capsys):
             table.submit(Declare(line))
             until(lambda before=before: len(tried) > before)
 
-    monkeypatch.setattr("tiddlycam.cli.table.open_camera", lambda source: Camera())
-    monkeypatch.setattr("tiddlycam.cli.table.find_speaker", Unplugged)
+    monkeypatch.setattr("tiddlycam.cli.table_app.open_camera", lambda source: Camera())
+    monkeypatch.setattr("tiddlycam.cli.table_app.find_speaker", Unplugged)
     monkeypatch.setattr("tiddlycam.appliance.Appliance.find", lambda: None)
     monkeypatch.setattr("tiddlycam.web.serve.serve", play)
     live()

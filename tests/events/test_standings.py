@@ -4,17 +4,17 @@ from fractions import Fraction
 import pytest
 
 from tiddlycam.events.entrants_sheet import read_entrants
-from tiddlycam.events.paper import Paper
 from tiddlycam.events.plan import Plan, System
 from tiddlycam.events.ratings import expected_points, fit_ratings, predicted_points, suggested_handicap
 from tiddlycam.events.results_sheet import read_results
 from tiddlycam.events.scores import Score
+from tiddlycam.events.sheet_event import SheetEvent
 from tiddlycam.events.standings import ScoredGame
 
 
 def paper(*games, entrants=None):
     results = read_results("\n".join(["left,right,score", *games])).games
-    return Paper(read_entrants(entrants).entrants if entrants else [], results)
+    return SheetEvent(read_entrants(entrants).entrants if entrants else [], results)
 
 
 def table(*games, by="player", entrants=None, halve_lone=False):
@@ -108,7 +108,7 @@ def test_too_few_games_are_listed_last_with_no_rank():
 
 def test_a_seasons_best_nights_are_those_that_were_played_out():
     nights = [["A,B,7-0", "B,C,4-3", "B,C,4-3"], ["A,B,3-4"] * 2, ["A,B,5-2"] * 2]
-    season = Paper([], *(read_results("\n".join(["left,right,score", *night])).games for night in nights))
+    season = SheetEvent([], *(read_results("\n".join(["left,right,score", *night])).games for night in nights))
     best = {each.who: (each.games, each.ppg) for each in season.standings("player", halve_lone=False, best=2)}
     assert best["A"] == (4, 4)
     assert season.standings("player", halve_lone=False, best=1, least_games=5)[0].rank == 1  # every night qualifies

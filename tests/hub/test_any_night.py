@@ -14,7 +14,7 @@ from tiddlycam.events.plan import Plan, Sides, System
 from tiddlycam.hub import orders, printed, spreadsheets
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.club_views import season_view
-from tiddlycam.hub.organising import entries_for
+from tiddlycam.hub.event_orders import entries_for
 from tiddlycam.hub.views import event_view
 from tiddlycam.model.errors import Conflict
 

@@ -144,8 +144,8 @@ def test_a_table_can_write_only_its_own_topics_on_a_plain_broker_given_by_url(tm
             until(lambda: table.connected)
             for number in (2, 1):
                 table.send(topics.from_table(number, "presence"), encode(Presence(True)), retain=True)
-            until(lambda: 1 in organiser.hub.exchange.tables)
-            assert 2 not in organiser.hub.exchange.tables
+            until(lambda: 1 in organiser.hub.tables_client.tables)
+            assert 2 not in organiser.hub.tables_client.tables
         organiser.opens(["Ann", "Bob"])
         with running_table(tmp_path / "table", code_of(organiser)) as table:
             table.awaits(1)
@@ -162,7 +162,7 @@ def test_a_broker_whose_certificate_is_not_trusted_is_named_as_the_cause(tmp_pat
 @pytest.mark.slow
 def test_the_hubs_own_broker_speaks_tls_with_the_key_that_tables_are_given(tmp_path):
     with running_hub(tmp_path) as organiser:
-        until(lambda: organiser.hub.exchange.connection.connected)
+        until(lambda: organiser.hub.tables_client.connection.connected)
         login = organiser.client.post("/api/hub/join", json={"code": code_of(organiser)}).json()
         assert login["tls"]
         with socket.create_connection(("127.0.0.1", login["port"])) as plain:

@@ -10,7 +10,7 @@ FOUR = NINE[:4]
 def test_an_order_that_is_sent_twice_is_obeyed_once(organiser):
     for _ in range(2):
         organiser.opens(FOUR)
-    seen = organiser.hub.desk.head
+    seen = organiser.hub.writer.head
     for _ in range(2):
         organiser.orders("enter", entrants="Ed", seen=seen)
     assert [each["players"] for each in organiser.get("/club")["events"]] == [5]
@@ -21,7 +21,7 @@ def test_an_order_that_is_sent_twice_is_obeyed_once(organiser):
 
 def test_a_stale_sheet_overwrites_nothing(organiser):
     organiser.opens(FOUR)
-    seen, (one, two, *_) = organiser.hub.desk.head, organiser.games
+    seen, (one, two, *_) = organiser.hub.writer.head, organiser.games
     organiser.rules(one, "6-1", seen=seen)
     organiser.rules(two, "5-2", seen=seen)
     organiser.orders("change-plan", title="Open", plan={"minutes": 10}, seen=seen)

@@ -45,7 +45,7 @@ def points(event):
 
 def events(organiser):
     """Each one's points, oldest first."""
-    with organiser.hub.desk.club() as club:
+    with organiser.hub.writer.club() as club:
         numbers = list(club.events)
     return [points(organiser.get("/event", event=number)["event"]) for number in numbers]
 
@@ -175,9 +175,9 @@ def test_a_hub_puts_back_its_own_copy_and_says_so(start, home, damage, said):
     log.write_bytes(damage(log.read_bytes())) if damage else log.unlink()
     with start(home) as organiser:
         assert events(organiser) == before
-        assert f"file was {said}" in organiser.hub.desk.notice
+        assert f"file was {said}" in organiser.hub.writer.notice
     with start(home) as organiser:
-        assert organiser.hub.desk.notice is None
+        assert organiser.hub.writer.notice is None
 
 
 def test_with_no_copy_a_hub_keeps_what_can_be_read_and_says_what_is_lost(start, home):
@@ -188,12 +188,12 @@ def test_with_no_copy_a_hub_keeps_what_can_be_read_and_says_what_is_lost(start, 
     shutil.rmtree(home / "hub" / "copies")
     log.write_bytes(b"")
     with start(home) as organiser:
-        assert "there is no copy" in organiser.hub.desk.notice
+        assert "there is no copy" in organiser.hub.writer.notice
 
 
 def test_a_full_disk_gives_507_and_loses_nothing(start, home):
     with start(home) as organiser:
-        organiser.hub.desk._store._log.database.rows("PRAGMA max_page_count = 1")
+        organiser.hub.writer._store._log.database.rows("PRAGMA max_page_count = 1")
         answer = organiser.tries("open-event", title="", entrants="\n".join(f"Player {n}" for n in range(30)), plan={})
         assert (answer.status_code, "is full" in answer.text) == (507, True)
         assert events(organiser) == THEN
@@ -254,7 +254,7 @@ def test_a_restore_adds_to_a_running_hub_that_has_a_club_of_its_own(start, home,
         for _ in range(2):
             backup.restore(other, path)
             assert events(organiser) == [own, *THEN]
-        with organiser.hub.desk.club() as club:
+        with organiser.hub.writer.club() as club:
             assert list(club.names.values()).count("Cyrus") == 1
             assert len(set(club.cards.values())) == len(club.names)
     assert (Library(other).ids()[0], len(Library(other).ids())) == (ours, 4)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.hub.organiser import NINE
-from tiddlycam.events.paper import Paper
 from tiddlycam.events.results_sheet import read_results
+from tiddlycam.events.sheet_event import SheetEvent
 from tiddlycam.hub import routes
 from tiddlycam.link.messages import TableResult
 from tiddlycam.model.errors import Refusal
@@ -21,7 +21,7 @@ FOUR = NINE[:4]
 
 def table_says(organiser, game, score, seq, table=None, provisional=False, attempt=0):
     result = TableResult(1, game["id"], attempt, "000001-abcdef", seq, tuple(game["left"]), score, provisional)
-    organiser.hub.desk.hear(table or game["table"], result)
+    organiser.hub.writer.hear(table or game["table"], result)
 
 
 def test_a_score_from_a_phone_counts_once_the_other_side_confirms(organiser):
@@ -181,7 +181,7 @@ def test_exports_keep_text_as_text_and_read_back_to_the_same_standings(organiser
         organiser.client.get(f"/api/hub/exports/{name}").content.decode("utf-8-sig")
         for name in ("results.csv", "standings.csv", "event.html")
     )
-    placings = Paper([], read_results(results).games).standings("player", halve_lone=False)
+    placings = SheetEvent([], read_results(results).games).standings("player", halve_lone=False)
     assert {each.who: points_text(each.points) for each in placings} == organiser.points
     assert ",4–3" in results and ",'=1+1," in standings and ",=" not in results
     assert "&lt;i&gt;O&#x27;Neill" in page and not re.search("<i>|<script|<link|src=|href=", page)
@@ -201,7 +201,7 @@ def test_exports_keep_text_as_text_and_read_back_to_the_same_standings(organiser
 )
 def test_a_refused_event_leaves_no_trace(organiser, entrants, plan, cause):
     assert cause in organiser.tries("open-event", title="", entrants="\n".join(entrants), plan=plan).json()["error"]
-    assert organiser.hub.desk.head == 0
+    assert organiser.hub.writer.head == 0
 
 
 def test_with_no_broker_the_hub_says_whom_to_ask(organiser):

@@ -11,7 +11,7 @@ from tests.hub.organiser import free_port
 from tests.waiting import until
 from tiddlycam.hub.broker import BrokerAddress
 from tiddlycam.link.code import JoinCode
-from tiddlycam.link.ledger import read_ledger
+from tiddlycam.link.event_memory import read_memory
 from tiddlycam.model.commands import Configure, Declare, GiveResult, NewMatch, TapShot, Undo
 from tiddlycam.model.errors import Conflict, Refusal
 from tiddlycam.model.person import Person, first_id
@@ -28,8 +28,8 @@ ENTRANTS = ["name,handicap", "Ann,6", "Bob,2", "Cy,", "Di,"]
 
 @pytest.fixture(autouse=True)
 def _hurried(monkeypatch):
-    monkeypatch.setattr("tiddlycam.link.table._REREAD_EVERY", 0.2)
-    monkeypatch.setattr("tiddlycam.link.courier._ASK_EVERY", 0.3)
+    monkeypatch.setattr("tiddlycam.link.table._REREAD_SECONDS", 0.2)
+    monkeypatch.setattr("tiddlycam.link.hub_client._ASK_EVERY", 0.3)
 
 
 def code_of(organiser, table=1):
@@ -55,11 +55,11 @@ def test_a_brokers_url():
 
 
 def test_a_format_1_ledger_opens_and_a_damaged_one_is_set_aside(tmp_path):
-    ledger = read_ledger(FIXTURES / "format-1")
-    assert (ledger.login.table, [game.result.score for game in ledger.games if game.result]) == (1, ["5½–1½"])
+    memory = read_memory(FIXTURES / "format-1")
+    assert (memory.login.table, [game.result.score for game in memory.games if game.result]) == (1, ["5½–1½"])
     shutil.copy(FIXTURES / "format-1" / "link.json", path := tmp_path / "link.json")
     path.write_bytes(path.read_bytes()[:50])
-    assert read_ledger(tmp_path).code is None and (tmp_path / "damaged-link.json").exists()
+    assert read_memory(tmp_path).code is None and (tmp_path / "damaged-link.json").exists()
 
 
 @needs_mosquitto
@@ -107,7 +107,7 @@ def test_a_game_between_others_is_not_counted_unless_they_say_so(tmp_path):
         until(lambda: table.link.state.waiting)
         assert table.live.status.record.settings.names[Colour.BLUE] == "Yan"
         table.link.take_up()
-        until(lambda: organiser.hub.exchange.playing)
+        until(lambda: organiser.hub.tables_client.playing)
         table.live.submit(GiveResult("result 4-3"))
         until(lambda: organiser.points)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tests.hub.organiser import NINE
 from tiddlycam.events.entrants_sheet import read_entrants
-from tiddlycam.events.paper import Paper
 from tiddlycam.events.results_sheet import read_results
+from tiddlycam.events.sheet_event import SheetEvent
 from tiddlycam.hub import routes
 
 RELEASED = Path(__file__).parent / "fixtures" / "format-1-club"
@@ -54,7 +54,7 @@ def test_the_clubs_sheets_give_the_command_the_club_pages_ratings(organiser):
     night(organiser, ["name,rating", "Ann,1900", "Bob,", "Cy,1400"], "5-2")
     night(organiser, ["Di", "Cy", "Ann"], "6-1")
     entrants, results = (saved(organiser, f"/club/exports/{name}.csv") for name in ("ratings", "results"))
-    ratings = Paper(read_entrants(entrants).entrants, read_results(results).games).ratings()
+    ratings = SheetEvent(read_entrants(entrants).entrants, read_results(results).games).ratings()
     shown = {each["name"]: each["rating"] for each in organiser.get("/club")["members"]}
     assert {name: round(each) for name, each in ratings.items()} == shown
 
@@ -67,7 +67,7 @@ def test_only_todays_event_takes_over_the_screens(organiser, monkeypatch):
     assert organiser.event["id"] == tonight
     organiser.orders("show-event", event=old)
     assert organiser.event["id"] == old
-    monkeypatch.setattr("tiddlycam.hub.desk.date", type("Tomorrow", (date,), {"today": lambda: tomorrow}))
+    monkeypatch.setattr("tiddlycam.hub.club_writer.date", type("Tomorrow", (date,), {"today": lambda: tomorrow}))
     assert organiser.event["id"] == coming
 
 

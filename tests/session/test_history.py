@@ -7,7 +7,7 @@ import pytest
 from tests.record.matches import call, new_log
 from tests.session.tapping import BLUE, GREEN, RED, singles
 from tests.waiting import until
-from tiddlycam.announce.happenings import undo_text
+from tiddlycam.announce.undo_words import undo_text
 from tiddlycam.model.commands import (
     AddTime,
     AnswerQuestion,

@@ -13,8 +13,8 @@ from tiddlycam.record.library.matches import Library
 from tiddlycam.web.app import ROUTERS
 from tiddlycam.web.bodies import by_name
 from tiddlycam.web.routes.appliance import ApplianceOrder
-from tiddlycam.web.routes.equipment import SpeakerOrder
 from tiddlycam.web.routes.pages import STATIC
+from tiddlycam.web.routes.speaker import SpeakerOrder
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
 PROMISED = {

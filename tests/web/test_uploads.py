@@ -124,7 +124,7 @@ def test_a_bad_upload_is_refused_and_leaves_nothing(reviewer, library, query, st
 
 
 def test_an_upload_that_would_fill_the_disk_is_refused_at_once(reviewer, monkeypatch):
-    monkeypatch.setattr(uploads, "_SPARE", 10**18)
+    monkeypatch.setattr(uploads, "_SPARE_DISK_BYTES", 10**18)
     assert "too full" in send(reviewer, {"a.mp4": b"12345"}).json()["error"]
 
 

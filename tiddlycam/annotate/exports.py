@@ -8,18 +8,18 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from tiddlycam.annotate import edit, subtitles
-from tiddlycam.annotate.film import Progress, film
-from tiddlycam.annotate.plain import file_stem
+from tiddlycam.annotate import cut_list, subtitles
+from tiddlycam.annotate.safe_text import file_stem
 from tiddlycam.annotate.score_sheet import score_sheet
 from tiddlycam.annotate.spreadsheet import games_csv, shots_csv
+from tiddlycam.annotate.video import Progress, film
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.atomic_write import atomic_write
 from tiddlycam.record.formats import fault_pack, match_file
 from tiddlycam.record.formats.report import match_report
-from tiddlycam.record.library.cards import match_card
 from tiddlycam.record.library.catalogue import catalogue
 from tiddlycam.record.library.matches import Library
+from tiddlycam.record.library.score_cards import match_card
 from tiddlycam.record.match.fold import MatchRecord, read_match
 from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.footage import match_filmed_in
@@ -66,7 +66,13 @@ def export(
     if match := match_filmed_in(path, log.folder.parent):
         whose = "this match's own recording" if match == log.id else f"the recording of match {match}"
         raise Refusal(f"{path} is {whose}; choose another name.")
-    spans = edit.one_shot(record, slot) if slot is not None else edit.WHOLE if waiting else edit.without_waiting(record)
+    spans = (
+        cut_list.one_shot(record, slot)
+        if slot is not None
+        else cut_list.WHOLE
+        if waiting
+        else cut_list.without_waiting(record)
+    )
     if form == match_file.SUFFIX:
         match_file.save(log, path, video=video)
     elif form == fault_pack.SUFFIX:
@@ -95,7 +101,7 @@ def file_name(log: Log, form: str) -> str:
     return f"{log.began:%Y-%m-%d}-{file_stem(title)}{form}"
 
 
-def _text(log: Log, record: MatchRecord, form: str, spans: Sequence[edit.Span]) -> str:
+def _text(log: Log, record: MatchRecord, form: str, spans: Sequence[cut_list.Span]) -> str:
     match form:
         case ".srt":
             return subtitles.srt(record, spans)

@@ -18,8 +18,8 @@ from tiddlycam.model.table import Table
 from tiddlycam.record.match.fold import Step
 from tiddlycam.rules import Fate, Position, Wink
 
-_SHIFT = 4  # OpenCV draws at a sixteenth of a pixel
-_FAR = 1 << 14  # pixels; keeps a wild place within OpenCV's integers
+_SUBPIXEL_BITS = 4  # OpenCV draws at a sixteenth of a pixel
+_FURTHEST_PX = 1 << 14  # pixels; keeps a wild place within OpenCV's integers
 _CIRCLE = np.stack([np.cos(turn := np.linspace(0, 2 * math.pi, 49)), np.sin(turn)], axis=1)
 _DARK = (24, 24, 24)
 
@@ -34,7 +34,7 @@ class Projection:
     def px(self, mm: Points | Point, height: float = 0.0) -> Points:
         with np.errstate(all="ignore"):
             px = self.table.layout.lens.to_px(mm, height) @ self.matrix[:, :2].T + self.matrix[:, 2]
-        return np.asarray(np.nan_to_num(px).clip(-_FAR, _FAR))
+        return np.asarray(np.nan_to_num(px).clip(-_FURTHEST_PX, _FURTHEST_PX))
 
     def rim(self, wink: Wink, mm: Point, margin_px: float = 0.0) -> Points:
         winks = self.table.winks
@@ -152,12 +152,12 @@ def _draw_pot(picture: Image, view: Projection, pot: Pot) -> None:
 
 
 def _fixed(points: Points) -> Image:
-    return np.rint(points * (1 << _SHIFT)).astype(np.int32)
+    return np.rint(points * (1 << _SUBPIXEL_BITS)).astype(np.int32)
 
 
 def _fill(picture: Image, outline: Points, ink: Ink) -> None:
-    cv2.fillPoly(picture, [_fixed(outline)], (*ink, 255), cv2.LINE_AA, _SHIFT)
+    cv2.fillPoly(picture, [_fixed(outline)], (*ink, 255), cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def _stroke(picture: Image, lines: Iterable[Points], ink: Ink, width: int) -> None:
-    cv2.polylines(picture, [_fixed(line) for line in lines], False, (*ink, 255), width, cv2.LINE_AA, _SHIFT)
+    cv2.polylines(picture, [_fixed(line) for line in lines], False, (*ink, 255), width, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -9,16 +9,16 @@ from PIL import Image as Pillow
 from PIL import ImageDraw
 
 from tiddlycam.annotate.lettering import BLACK, GREY, INKS, WHITE, fitted, font, write_name
-from tiddlycam.annotate.plain import one_line
+from tiddlycam.annotate.safe_text import one_line
 from tiddlycam.announce.words import consequences, describe, turn_text
 from tiddlycam.model.clock import clock_text
 from tiddlycam.model.frame import Image
 from tiddlycam.record.match.fold import GameRecord, Step
 from tiddlycam.rules import Colour, Rules
 
-HEIGHT = 128
-_CLOCK_WIDTH = 168
-_MARGIN = 16
+HEIGHT = 128  # pixels
+_CLOCK_WIDTH_PX = 168
+_MARGIN_PX = 16
 
 
 class PanelContents(NamedTuple):
@@ -67,18 +67,18 @@ def _clock(record: GameRecord, step: Step, t: float) -> str:
 def panel(shown: PanelContents, width: int) -> Image:
     picture = Pillow.new("RGB", (width, HEIGHT), BLACK)
     draw = ImageDraw.Draw(picture)
-    middle = _CLOCK_WIDTH / 2
+    middle = _CLOCK_WIDTH_PX / 2
     draw.text((middle, 32), shown.game, GREY, font(18), anchor="mm")
     draw.text((middle, 86), shown.clock, WHITE, font(34 if ":" in shown.clock else 28, bold=True), anchor="mm")
-    room = width - _CLOCK_WIDTH - _MARGIN
+    room = width - _CLOCK_WIDTH_PX - _MARGIN_PX
     size = next((n for n in (24, 20) if font(n, bold=True).getlength(f"{shown.call}  {shown.turn_text}") < room), 16)
     call = fitted(shown.call, font(size, bold=True), room - font(size).getlength(f"  {shown.turn_text}"))
-    draw.text((_CLOCK_WIDTH, 32), call, WHITE, font(size, bold=True), anchor="lm")
-    after = _CLOCK_WIDTH + font(size, bold=True).getlength(f"{call}  ")
+    draw.text((_CLOCK_WIDTH_PX, 32), call, WHITE, font(size, bold=True), anchor="lm")
+    after = _CLOCK_WIDTH_PX + font(size, bold=True).getlength(f"{call}  ")
     draw.text((after, 32), shown.turn_text, INKS[shown.turn] if shown.turn else WHITE, font(size), anchor="lm")
     each = (room + 8) // len(shown.colours)
     for index, colour in enumerate(shown.colours):
-        left, right = _CLOCK_WIDTH + index * each, _CLOCK_WIDTH + (index + 1) * each - 8
+        left, right = _CLOCK_WIDTH_PX + index * each, _CLOCK_WIDTH_PX + (index + 1) * each - 8
         playing = colour is shown.turn
         ink, ground = (BLACK, INKS[colour]) if playing else (WHITE, None)
         draw.rounded_rectangle((left, 60, right, 114), 8, ground, INKS[colour], 2)

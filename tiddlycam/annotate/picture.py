@@ -17,7 +17,9 @@ from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.rules.winks import COLOURS, Colour
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
-_WHITE, _BLACK, _DOUBT = (255, 255, 255), (0, 0, 0), (255, 0, 255)
+_WHITE = (255, 255, 255)
+_BLACK = (0, 0, 0)
+_DOUBT = (255, 0, 255)  # magenta, which no wink is
 _LEAST_WINK_PX = 44  # a smaller wink has no room for its name
 _MOST_PX = 6000
 _TURN = np.linspace(0, 2 * np.pi, 73)

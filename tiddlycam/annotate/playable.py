@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import av
 import cv2
 
-from tiddlycam.annotate import reel
-from tiddlycam.annotate.edit import WHOLE
+from tiddlycam.annotate import clip_frames
+from tiddlycam.annotate.cut_list import WHOLE
 from tiddlycam.annotate.encoder import encode, mp4
 from tiddlycam.capture.container import open_container
 from tiddlycam.model.errors import Refusal
@@ -25,8 +25,8 @@ from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.footage import Clip, clips
 
 _LONGEST_SIDE = 4096  # phones' decoders stop here
-_NEAR = 0.1  # seconds by which the original's times may differ from the match's
-_HIGH_RANGE = (16, 18)  # PQ and HLG
+_TIME_SLACK_SECONDS = 0.1  # seconds by which the original's times may differ from the match's
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG
 _MOST_BETWEEN_KEYFRAMES = 260  # frames; encoders usually allow 250, and phones 30 or 60
 
 _making: dict[Path, threading.Lock] = defaultdict(threading.Lock)
@@ -51,7 +51,11 @@ def playable(log: Log, *, make: bool = True) -> Path | None:
         return None
     coded = [each for clip in found if (each := _coded(clip))]
     nimble = len(coded) == len(found) and all(each.nimble for each in coded)
-    original = found[0].path if len(found) == len(coded) == 1 and coded[0].as_it_is and found[0].start < _NEAR else None
+    original = (
+        found[0].path
+        if len(found) == len(coded) == 1 and coded[0].as_it_is and found[0].start < _TIME_SLACK_SECONDS
+        else None
+    )
     if original and nimble:
         return original
     joinable = nimble and not any(each.turned for each in coded) and len({each.parameters for each in coded}) == 1
@@ -83,20 +87,24 @@ def _make(copy: Path, found: list[Clip], *, joinable: bool) -> None:
 
 def _coded(clip: Clip) -> _Coded | None:
     try:
-        with reel.opened(clip) as recording:  # which also refuses playlists, and whatever else is not a video
-            if clip.pace not in (1, None) or not reel.keeps_its_times(recording, clip):
+        with clip_frames.opened(clip) as recording:  # which also refuses playlists, and whatever else is not a video
+            if clip.pace not in (1, None) or not clip_frames.keeps_its_times(recording, clip):
                 return None
             turned = bool(recording.turns)
         with open_container(f"file:{clip.path}") as container:
             stream: Any = container.streams.video[0]
             codec, form = stream.codec_context, container.format.name
             decodable = codec.name == "h264" and codec.pix_fmt in ("yuv420p", "yuvj420p")
-            if not decodable or codec.color_trc in _HIGH_RANGE or max(codec.width, codec.height) > _LONGEST_SIDE:
+            if not decodable or codec.color_trc in _HDR_TRANSFERS or max(codec.width, codec.height) > _LONGEST_SIDE:
                 return None
             if len(container.streams.video) > 1 or not ("mp4" in form or "matroska" in form):
                 return None
             # A fragmented file, which has no count of frames, has no index for a browser to seek by.
-            indexed = "mp4" in form and stream.frames > 0 and abs((stream.start_time or 0) * stream.time_base) < _NEAR
+            indexed = (
+                "mp4" in form
+                and stream.frames > 0
+                and abs((stream.start_time or 0) * stream.time_base) < _TIME_SLACK_SECONDS
+            )
             audible = all(each.codec_context and each.codec_context.name == "aac" for each in container.streams.audio)
             opening = itertools.islice(container.demux(stream), 1, _MOST_BETWEEN_KEYFRAMES + 1)
             nimble = any(packet.is_keyframe or not packet.size for packet in opening)  # an empty one ends the file
@@ -142,7 +150,7 @@ def _packets(container: Any, stream: Any, clip: Clip) -> Iterator[Any]:
 
 def _previews(found: Sequence[Clip]) -> Iterator[tuple[float, Image]]:
     size = None
-    for t, frame in reel.frames(found, WHOLE):
+    for t, frame in clip_frames.frames(found, WHOLE):
         picture = frame.preview()
         size = size or (picture.shape[1] // 2 * 2, picture.shape[0] // 2 * 2)
         yield t, picture if picture.shape[1::-1] == size else cv2.resize(picture, size)

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from tiddlycam.annotate.plain import one_line
-from tiddlycam.announce.counting import sureness_text
+from tiddlycam.annotate.safe_text import one_line
+from tiddlycam.announce.count_words import sureness_text
 from tiddlycam.announce.words import describe, result_text
 from tiddlycam.model.entries import Kind
-from tiddlycam.record.library.cards import GameCard, game_card, match_card
+from tiddlycam.record.library.score_cards import GameCard, game_card, match_card
 from tiddlycam.record.match.fold import GameRecord, MatchRecord
 from tiddlycam.rules import Match, Rules
 from tiddlycam.rules.count import WinkState, state_of

@@ -9,16 +9,16 @@ from pathlib import Path
 import av
 import numpy as np
 
-from tiddlycam.annotate.edit import Span, moves
+from tiddlycam.annotate.cut_list import Span, moves
 from tiddlycam.annotate.encoder import SOUND_RATE, Sound
 from tiddlycam.annotate.subtitles import introduction
 from tiddlycam.announce.announcer import spoken
-from tiddlycam.announce.speaker import Speaker, find_speaker
+from tiddlycam.announce.text_to_speech import Speaker, find_speaker
 from tiddlycam.announce.words import consequences, describe, turn_text
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step
 
-_LATEST = 2.0  # seconds after its shot by which a line must have begun
+_LATEST_START_SECONDS = 2.0  # seconds after its shot by which a line must have begun
 
 
 def soundtrack(record: MatchRecord, spans: Sequence[Span]) -> Iterator[tuple[float, Sound]]:
@@ -39,11 +39,11 @@ def _lines(speaker: Speaker, shown: list[tuple[float, GameRecord, Step]]) -> Ite
     free = 0.0
     for index, (at, game, step) in enumerate(shown):
         start, ends_game = max(at, free), step.after.result and not step.before.result
-        if start > at + _LATEST and not ends_game:
+        if start > at + _LATEST_START_SECONDS and not ends_game:
             continue
         sound = _recorded(speaker, _in_full(game, step))
         if not ends_game and any(
-            start + len(sound) / SOUND_RATE > t + _LATEST for t, *_ in shown[index + 1 : index + 2]
+            start + len(sound) / SOUND_RATE > t + _LATEST_START_SECONDS for t, *_ in shown[index + 1 : index + 2]
         ):
             sound = _recorded(speaker, describe(step))
         free = start + len(sound) / SOUND_RATE

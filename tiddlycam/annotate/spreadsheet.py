@@ -7,9 +7,9 @@ import io
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from tiddlycam.annotate.plain import one_line
+from tiddlycam.annotate.safe_text import one_line
 from tiddlycam.announce.words import describe
-from tiddlycam.record.library.cards import GameCard, MatchCard, game_card
+from tiddlycam.record.library.score_cards import GameCard, MatchCard, game_card
 from tiddlycam.record.match.fold import GameRecord, MatchRecord
 from tiddlycam.rules import Colour, Fate, Side, write_move
 

@@ -7,14 +7,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tiddlycam.annotate.edit import Span, moves
-from tiddlycam.annotate.plain import one_line
+from tiddlycam.annotate.cut_list import Span, moves
+from tiddlycam.annotate.safe_text import one_line
 from tiddlycam.announce.words import commentary
-from tiddlycam.record.library.cards import game_card
+from tiddlycam.record.library.score_cards import game_card
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step
 
-_LONGEST = 6.0  # seconds on the screen
-_SHORTEST = 0.6  # a line with less time than this is shown with the next
+_LONGEST_CUE_SECONDS = 6.0  # seconds on the screen
+_SHORTEST_CUE_SECONDS = 0.6  # a line with less time than this is shown with the next
 # SubRip has no escapes, and players take <b>, {\an8} and --> for markup, so look-alikes stand in.
 _SRT_SAFE = str.maketrans("<>{}\\", "‹›()⧵")
 
@@ -46,8 +46,10 @@ def _cues(record: MatchRecord, spans: Sequence[Span]) -> Iterator[_Cue]:
         lines: list[str] = []
         for (game, step), following in zip(shown, [*(step.at for _, step in shown), math.inf][1:], strict=True):
             lines.append(_line(game, step))
-            if following - step.at >= _SHORTEST:
-                yield _Cue(step.at + span.shift, min(step.at + _LONGEST, following, span.end) + span.shift, lines)
+            if following - step.at >= _SHORTEST_CUE_SECONDS:
+                yield _Cue(
+                    step.at + span.shift, min(step.at + _LONGEST_CUE_SECONDS, following, span.end) + span.shift, lines
+                )
                 lines = []
 
 

@@ -6,19 +6,19 @@ import itertools
 import re
 from dataclasses import dataclass, replace
 
-from tiddlycam.announce.counting import count_text, needs_text, sureness_text, tiddlies_text
-from tiddlycam.announce.deeds import counted
-from tiddlycam.announce.family import cheer, family_turn
+from tiddlycam.announce.count_words import count_text, needs_text, sureness_text, tiddlies_text
+from tiddlycam.announce.family_words import cheer, family_turn
+from tiddlycam.announce.shot_words import counted
 from tiddlycam.announce.words import consequences, describe, match_text, turn_text
 from tiddlycam.record.match.counting import is_changed_by_hand, typed_result
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step, fold
 from tiddlycam.rules import Rules, SetResult, Shot, Start
 from tiddlycam.session.status import Phase, Status
 
-_KEPT = 8
-_FAIRLY_SURE = 0.7
+_LINES_KEPT = 8
+_FAIRLY_SURE_CHANCE = 0.7
 _TIME_CALLS = (60, 120, 300, 600, 900)  # seconds left
-_LATE = 5.0  # seconds; a mark that was jumped, by setting the time, is not called
+_LATE_TIME_CALL_SECONDS = 5.0  # seconds; a mark that was jumped, by setting the time, is not called
 _BRIEF_TIME_CALLS = (60, 300)
 _SPOKEN = {"½": "a half", "⅓": "a third", "⅔": "two thirds", "¼": "a quarter", "¾": "three quarters"}
 
@@ -50,7 +50,7 @@ class Announcer:
         if status.record.settings.voice == "silent":
             return []
         new = [Line(next(self._ids), topic, spoken(text)) for topic, text in said]
-        self.lines = (*self.lines, *new)[-_KEPT:]
+        self.lines = (*self.lines, *new)[-_LINES_KEPT:]
         return new
 
     def _time_call(self, status: Status, now: float) -> list[tuple[str, str]]:
@@ -59,7 +59,7 @@ class Announcer:
         before, self._left = self._left, game.clock.left(now) if game and timed else None
         if before is not None and self._left is not None:
             for mark in _TIME_CALLS if status.record.settings.voice == "chatty" else _BRIEF_TIME_CALLS:
-                if mark - _LATE < self._left <= mark < before:
+                if mark - _LATE_TIME_CALL_SECONDS < self._left <= mark < before:
                     return [("clock", f"{counted(mark // 60, 'minute').capitalize()} left.")]
         return []
 
@@ -102,7 +102,7 @@ def _play(old: tuple[Step, ...], game: GameRecord, match: MatchRecord) -> str:
     if revised or before.keys() - now.keys():
         parts += ["Correction.", *map(describe, revised[-1:])]
     for step in fresh:
-        doubtful = step.shot and step.entry.body.chance < _FAIRLY_SURE
+        doubtful = step.shot and step.entry.body.chance < _FAIRLY_SURE_CHANCE
         # Players can see a plain shot for themselves, but a pass, the bell or a foul is news.
         plain = isinstance(step.move, Shot) and not step.move.foul
         if family and plain and not doubtful and (cheered := cheer(game, step)):

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tiddlycam.announce.speaker import Speaker
+from tiddlycam.announce.text_to_speech import Speaker
 from tiddlycam.announce.volume import Volume
 from tiddlycam.model.errors import Refusal
 
@@ -23,7 +23,7 @@ _TEST_TEXT = "This is how the calls will sound. Blue to play."
 
 
 @dataclass
-class _Line:
+class _Utterance:
     text: str
     topic: str
     expires: float
@@ -44,8 +44,8 @@ class Voice:
         self._speaker = speaker
         self._clock = clock
         self._changed = threading.Condition()
-        self._waiting: list[_Line] = []
-        self._speaking: _Line | None = None
+        self._waiting: list[_Utterance] = []
+        self._speaking: _Utterance | None = None
         self._held = False
         self._silent_until = -math.inf
         self._closed = False
@@ -60,7 +60,7 @@ class Voice:
             self._waiting = [line for line in self._waiting if line.topic != topic][1 - _MOST_WAITING :]
             if self._speaking is not None and self._speaking.topic == topic:
                 self._cut()
-            self._waiting.append(_Line(text, topic, self._clock() + lasts))
+            self._waiting.append(_Utterance(text, topic, self._clock() + lasts))
             self._changed.notify_all()
 
     def test(self) -> None:
@@ -69,7 +69,7 @@ class Voice:
             raise Refusal(
                 "No voice is installed; turn on the sound on a phone, or ask whoever set up the table for espeak-ng."
             )
-        line = _Line(_TEST_TEXT, "test", self._clock() + _TEST_SECONDS, asked_for=True)
+        line = _Utterance(_TEST_TEXT, "test", self._clock() + _TEST_SECONDS, asked_for=True)
         with self._changed:
             self._cut()
             for earlier in self._waiting:
@@ -89,7 +89,7 @@ class Voice:
             if lining_up and (line := self._speaking) is not None and not line.asked_for:
                 self._cut()
                 if not line.interrupted:
-                    self._waiting.insert(0, _Line(line.text, line.topic, line.expires, interrupted=True))
+                    self._waiting.insert(0, _Utterance(line.text, line.topic, line.expires, interrupted=True))
             self._changed.notify_all()
 
     def give_way(self, seconds: float) -> None:
@@ -118,7 +118,7 @@ class Voice:
             self._speaking.cut.set()
             self._speaking = None
 
-    def _next_line(self) -> _Line | None:
+    def _next_line(self) -> _Utterance | None:
         with self._changed:
             self._speaking = None
             while not self._closed:

@@ -11,13 +11,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 from tiddlycam.model.errors import Refusal
 
 LOUDEST = 100
-_USUAL = 80
+_DEFAULT_VOLUME = 80
 
 
 @dataclass(frozen=True)
 class _SoundFile:
     version: Literal[1] = 1
-    volume: Annotated[int, Field(ge=0, le=LOUDEST)] = _USUAL
+    volume: Annotated[int, Field(ge=0, le=LOUDEST)] = _DEFAULT_VOLUME
 
 
 _FORMAT = TypeAdapter(_SoundFile)
@@ -28,9 +28,9 @@ class Volume:
         """With no file, or one that cannot be read, it starts at the usual level."""
         self._file = file
         try:
-            self.level = _FORMAT.validate_json(file.read_bytes()).volume if file else _USUAL
+            self.level = _FORMAT.validate_json(file.read_bytes()).volume if file else _DEFAULT_VOLUME
         except (OSError, ValidationError):
-            self.level = _USUAL
+            self.level = _DEFAULT_VOLUME
 
     @property
     def gain(self) -> float:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tiddlycam.announce.counting import sureness_text, tiddlies_text
-from tiddlycam.announce.deeds import Travel, deeds, listed
+from tiddlycam.announce.count_words import sureness_text, tiddlies_text
+from tiddlycam.announce.shot_words import Travel, deeds, listed
 from tiddlycam.model.clock import clock_text
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step
 from tiddlycam.rules import (

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tiddlycam.appliance.commands import run
-from tiddlycam.appliance.keeper import Keeper, Unreached
+from tiddlycam.appliance.network_keeper import NetworkKeeper, NoPhoneGotThrough
 from tiddlycam.appliance.wifi import HOTSPOT_IP, Hotspot, Network
 from tiddlycam.model.errors import Refusal
 
@@ -34,7 +34,7 @@ class Appliance:
         self.hotspot = hotspot
         self.joining: str | None = None  # the network being tried
         self._pause = pause
-        self._keeper = Keeper(hotspot, memory_file)
+        self._keeper = NetworkKeeper(hotspot, memory_file)
         self._tell: Callable[[str], object] = lambda sentence: None
         self._order_trouble: str | None = None
         self._radio_trouble: str | None = None
@@ -163,7 +163,7 @@ class Appliance:
             try:
                 self._keeper.check(time.monotonic(), visited)
                 self._radio_trouble = None
-            except Unreached as refusal:
+            except NoPhoneGotThrough as refusal:
                 self._fail(refusal)
             except Refusal as refusal:
                 self._radio_trouble = str(refusal)

@@ -12,7 +12,8 @@ from tiddlycam.model.advice import Advice
 from tiddlycam.model.errors import Refusal
 
 EVENING_BYTES = 4e9
-_NARROWEST_COLUMNS, _UNKNOWN_TERMINAL = 50, (200, 24)
+_NARROWEST_COLUMNS = 50
+_UNKNOWN_TERMINAL = (200, 24)  # columns and lines
 
 
 def doctor(
@@ -61,7 +62,7 @@ def doctor(
 
 
 def _sound() -> Advice:
-    from tiddlycam.announce.speaker import find_speaker
+    from tiddlycam.announce.text_to_speech import find_speaker
 
     if find_speaker() is None:
         return Advice("sound", False, "No voice is installed. Install espeak-ng, or turn on the sound on a phone.")

@@ -62,17 +62,17 @@ def draw(
 ) -> None:
     """Draw who plays whom, and where."""
     from tiddlycam.cli.sheet_files import about, load_entrants, load_results
-    from tiddlycam.events.paper import Paper
     from tiddlycam.events.rests import sitting_out
+    from tiddlycam.events.sheet_event import SheetEvent
     from tiddlycam.model.errors import Refusal
 
     changing = form is DrawFormat.CHANGING_PARTNERS
     if changing and sides not in (None, Sides.CHANGING_PARTNERS):
         raise Refusal(f"Partners cannot change in {sides}; leave out --sides.")
-    paper = Paper(load_entrants(entrants), load_results(results) if results else [])
+    sheets = SheetEvent(load_entrants(entrants), load_results(results) if results else [])
     with about(entrants):
         plan = Plan(
-            sides=Sides.CHANGING_PARTNERS if changing else sides or paper.sides,
+            sides=Sides.CHANGING_PARTNERS if changing else sides or sheets.sides,
             system=System.ALL_PLAY_ALL if changing else System(form),
             tables=tables,
             cameras=tuple(camera or ()),
@@ -81,7 +81,7 @@ def draw(
             leagues=leagues,
             spare="byes" if byes else "two-against-one",
         )
-        event = paper.draw(plan)
+        event = sheets.draw(plan)
 
     def names(players: Iterable[int]) -> list[str]:
         return [event.entrants[player].name for player in players]

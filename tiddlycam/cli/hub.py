@@ -28,6 +28,6 @@ def hub(
     from tiddlycam.web.serve import serve
 
     with open_hub(home(), host, broker, broker_port) as opened:
-        if opened.exchange is None:
+        if opened.tables_client is None:
             print(NOT_INSTALLED, file=sys.stderr)
         serve(create_hub_app(opened, keyless=is_loopback(host)), host, port, deed="organise")

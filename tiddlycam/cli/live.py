@@ -29,7 +29,7 @@ def live(
     join: Annotated[str | None, typer.Option(metavar="CODE", help="Join an event, by this table's code.")] = None,
 ) -> None:
     """Referee a table, with a voice and a scoreboard for every phone."""
-    from tiddlycam.cli.table import camera_for, opened_table
+    from tiddlycam.cli.table_app import camera_for, opened_table
     from tiddlycam.model.settings import Settings
     from tiddlycam.record.library.matches import Library
     from tiddlycam.web.serve import serve

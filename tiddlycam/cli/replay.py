@@ -39,7 +39,7 @@ def replay(
 
 def _tell(transcript: Transcript) -> None:
     from tiddlycam.announce.words import move_commentary
-    from tiddlycam.cli.card import print_result
+    from tiddlycam.cli.score_card import print_result
 
     game = transcript.opening
     print(move_commentary(Start(game.starter), game, game))

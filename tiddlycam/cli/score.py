@@ -24,9 +24,9 @@ def score(
     from rich.console import Console
     from rich.progress import Progress
 
-    from tiddlycam.announce.counting import sureness_text
-    from tiddlycam.cli.card import print_result
+    from tiddlycam.announce.count_words import sureness_text
     from tiddlycam.cli.commentator import Commentator
+    from tiddlycam.cli.score_card import print_result
     from tiddlycam.model.settings import Settings
     from tiddlycam.record.formats.report import match_report
     from tiddlycam.record.library.matches import Library

@@ -58,9 +58,9 @@ def standings(
 ) -> None:
     """Standings from sheets of results."""
     from tiddlycam.cli.sheet_files import about, load_entrants, load_results
-    from tiddlycam.events.paper import Paper
     from tiddlycam.events.ratings import NEWCOMER_RATING, suggested_handicap
     from tiddlycam.events.season import season_rule
+    from tiddlycam.events.sheet_event import SheetEvent
     from tiddlycam.events.standings import ranking_rule
     from tiddlycam.model.errors import Refusal
 
@@ -69,13 +69,15 @@ def standings(
     if len({path.resolve() for path in results}) < len(results):
         raise Refusal("One sheet is named twice, so its games would count twice.")
     spellings: dict[str, str] = {}
-    paper = Paper(load_entrants(entrants) if entrants else [], *(load_results(path, spellings) for path in results))
-    if entrants and paper.strangers:
-        print(f"Not in {entrants}, so without a handicap: {', '.join(paper.strangers)}.", file=sys.stderr)
+    sheets = SheetEvent(
+        load_entrants(entrants) if entrants else [], *(load_results(path, spellings) for path in results)
+    )
+    if entrants and sheets.strangers:
+        print(f"Not in {entrants}, so without a handicap: {', '.join(sheets.strangers)}.", file=sys.stderr)
     with about(", ".join(map(str, results))):
-        placings = paper.standings(by.value, halve_lone=halve_lone, best=best, least_games=least_games)
-    fitted = paper.ratings() if ratings else {}
-    if ratings and not paper.starting_ratings:
+        placings = sheets.standings(by.value, halve_lone=halve_lone, best=best, least_games=least_games)
+    fitted = sheets.ratings() if ratings else {}
+    if ratings and not sheets.starting_ratings:
         print(
             f"Ratings are fitted to these games alone, from {NEWCOMER_RATING:g}. For the Club page's, save its "
             "results and its ratings, and give the second as --entrants.",

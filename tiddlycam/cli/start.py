@@ -8,8 +8,8 @@ def start(host: Host = "0.0.0.0", port: Port = TABLE_PORT) -> None:
     from contextlib import closing
     from functools import partial
 
-    from tiddlycam.cli.opening import opened_demo, opened_hub, show_in_browser
-    from tiddlycam.cli.table import camera_for, opened_table
+    from tiddlycam.cli.start_page import opened_demo, opened_hub, show_in_browser
+    from tiddlycam.cli.table_app import camera_for, opened_table
     from tiddlycam.record.library.matches import Library
     from tiddlycam.web.serve import serve
     from tiddlycam.web.side_server import SideServer
@@ -25,7 +25,7 @@ def start(host: Host = "0.0.0.0", port: Port = TABLE_PORT) -> None:
 
 def demo(host: Host = "127.0.0.1", port: Port = 0) -> None:
     """Watch the referee call the first minute of a rendered game. Nothing is kept."""
-    from tiddlycam.cli.opening import opened_demo, show_in_browser
+    from tiddlycam.cli.start_page import opened_demo, show_in_browser
     from tiddlycam.web.serve import serve
 
     with opened_demo() as app:

@@ -24,7 +24,7 @@ Row = tuple[int, Mapping[str, str]]  # the same, with the cells by column
 
 
 @dataclass(frozen=True)
-class Table:
+class CellTable:
     above: list[Line]
     typed: list[str]  # the header
     columns: list[str]  # the same, in the usual words
@@ -46,16 +46,16 @@ class Table:
                 yield number, found
 
 
-def find_table(text: str, is_header: Callable[[set[str]], bool], also_called: Mapping[str, str]) -> Table | None:
+def find_table(text: str, is_header: Callable[[set[str]], bool], also_called: Mapping[str, str]) -> CellTable | None:
     """The separator is whichever makes the fullest header."""
-    best: Table | None = None
+    best: CellTable | None = None
     for separator in _SEPARATORS:
         rest = lines(text, separator)
         above: list[Line] = []
         for number, cells in islice(rest, _HEADER_WITHIN):
             columns = _columns(cells, also_called)
             if is_header(set(columns)) and (best is None or len(columns) > len(best.columns)):
-                best = Table(above, cells, columns, rest, also_called)
+                best = CellTable(above, cells, columns, rest, also_called)
                 break
             above.append((number, cells))
     return best

@@ -12,7 +12,7 @@ from tiddlycam.events.all_play_all import Meeting
 from tiddlycam.events.errors import EventError
 from tiddlycam.events.event import FINAL, PLAY_OFF, EventState, Fixture
 from tiddlycam.events.finish import finalists, level_for_first
-from tiddlycam.events.partners import Room, rota
+from tiddlycam.events.partners_rota import Room, rota
 from tiddlycam.events.plan import Sides, System
 from tiddlycam.events.seating import seat
 from tiddlycam.events.swiss_partners import SwissMixer

@@ -10,10 +10,10 @@ from fractions import Fraction
 from tiddlycam.events.errors import EventError
 
 MOST_ENTRANTS = 512
-LONGEST_NAME = 60
+LONGEST_NAME = 60  # characters
 BIGGEST_HANDICAP = 28
 HIGHEST_RATING = 5000
-_UNSEEN = re.compile("[\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE_CHARACTERS = re.compile("[\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Entrant:
 
 def tidy(name: str) -> str:
     """On one line, with single spaces and nothing invisible."""
-    seen = unicodedata.normalize("NFC", _UNSEEN.sub("", name))
+    seen = unicodedata.normalize("NFC", _INVISIBLE_CHARACTERS.sub("", name))
     return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in seen).split())
 
 

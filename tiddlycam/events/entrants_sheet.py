@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 
-from tiddlycam.events.cells import Line, Row, Table, find_table, in_row, lines, side_names
+from tiddlycam.events.cells import CellTable, Line, Row, find_table, in_row, lines, side_names
 from tiddlycam.events.entrants import BIGGEST_HANDICAP, LONGEST_NAME, MOST_ENTRANTS, Entrant, name_key
 from tiddlycam.events.errors import EventError
 from tiddlycam.events.scores import read_number
@@ -76,7 +76,7 @@ def read_entrants(text: str) -> EntrantsSheet:
     return sheet
 
 
-def _table(text: str) -> Table | None:
+def _table(text: str) -> CellTable | None:
     table = find_table(text, lambda columns: bool(columns & {"name", "first name"}), _ALSO_CALLED)
     if not table and find_table(
         text, lambda columns: len(columns) > 1 and bool(columns & _FIGURE_COLUMNS), _ALSO_CALLED
@@ -90,7 +90,7 @@ def _table(text: str) -> Table | None:
     return table
 
 
-def _rows_of_table(table: Table, notes: list[str]) -> Iterator[Row]:
+def _rows_of_table(table: CellTable, notes: list[str]) -> Iterator[Row]:
     notes += [_left_out(line) for line in table.above]
     unused = [
         typed for typed, column in zip(table.typed, table.columns, strict=True) if typed and column not in _COLUMNS
@@ -120,7 +120,7 @@ def _rows_of_list(text: str, notes: list[str]) -> Iterator[Row]:
             players.append((number, line))
     if players and _PERHAPS_TITLE.search(first := players[0][1]):
         notes.append(f'"{first[:LONGEST_NAME]}" is taken for a player. If it is a heading, end it with a colon.')
-    # "Ann 2" has a handicap, unless the list is "Table 1", "Table 2".
+    # "Ann 2" has a handicap, unless the list is "CellTable 1", "CellTable 2".
     stems = [split[number][0] for number, _ in players]
     spaced = sum(bool(split[number][1]) for number, _ in players) > len(players) / 2 and len(set(stems)) == len(stems)
     columns = set()

@@ -10,7 +10,7 @@ from tiddlycam.events.all_play_all import Meeting
 Side = tuple[int, ...]
 
 
-class History:
+class PartnerHistory:
     def __init__(self, past: Iterable[Meeting] = ()) -> None:
         self.games: Counter[int] = Counter()
         self.alone: Counter[int] = Counter()  # games with no partner

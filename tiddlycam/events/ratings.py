@@ -15,7 +15,7 @@ from tiddlycam.events.scores import GAME_POINTS
 from tiddlycam.events.standings import P, ScoredGame
 
 NEWCOMER_RATING = 1500.0
-_SCALE = 800 / math.log(10)  # rating points to one unit of log-odds
+_POINTS_PER_LOG_ODDS = 800 / math.log(10)  # rating points to one unit of log-odds
 _PRIOR_SIGMA = 300.0  # rating points by which a player may differ from their starting rating
 _GAME_WEIGHT = 3.0  # tosses of a coin that say as much as one game: its points vary by about 2 either way
 _SCRATCH_RATING = 1200.0  # has a handicap of 0
@@ -24,7 +24,7 @@ _EXACTLY = {"ftol": 1e-14, "gtol": 1e-8}  # so that the order of the games canno
 
 
 def expected_points(ours: Sequence[float], theirs: Sequence[float]) -> float:
-    return float(GAME_POINTS) / (1 + math.exp((fmean(theirs) - fmean(ours)) / _SCALE))
+    return float(GAME_POINTS) / (1 + math.exp((fmean(theirs) - fmean(ours)) / _POINTS_PER_LOG_ODDS))
 
 
 def predicted_points(ours: Sequence[float], theirs: Sequence[float]) -> Fraction:
@@ -52,8 +52,8 @@ def fit_ratings(games: Iterable[ScoredGame[P]], starting: Mapping[P, float]) -> 
     seats = np.array([[index[side[n]] for side in (game.left, game.right) for n in (0, -1)] for game in played])
     signs = np.array([0.5, 0.5, -0.5, -0.5])
     shares = np.array([float(game.score.left / GAME_POINTS) for game in played])
-    prior = np.array([starting.get(player, NEWCOMER_RATING) for player in players]) / _SCALE
-    stiffness = (_SCALE / _PRIOR_SIGMA) ** 2
+    prior = np.array([starting.get(player, NEWCOMER_RATING) for player in players]) / _POINTS_PER_LOG_ODDS
+    stiffness = (_POINTS_PER_LOG_ODDS / _PRIOR_SIGMA) ** 2
 
     def misfit(strengths: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         lead, drift = strengths[seats] @ signs, strengths - prior
@@ -61,5 +61,5 @@ def fit_ratings(games: Iterable[ScoredGame[P]], starting: Mapping[P, float]) -> 
         pulls = np.outer(_GAME_WEIGHT * (expit(lead) - shares), signs)
         return float(cost), np.bincount(seats.ravel(), pulls.ravel(), len(players)) + stiffness * drift
 
-    fitted = minimize(misfit, prior, jac=True, method="L-BFGS-B", options=_EXACTLY).x * _SCALE
+    fitted = minimize(misfit, prior, jac=True, method="L-BFGS-B", options=_EXACTLY).x * _POINTS_PER_LOG_ODDS
     return dict(zip(players, fitted.tolist(), strict=True))

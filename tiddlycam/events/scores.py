@@ -17,7 +17,7 @@ Winner = Literal["left", "right", "nobody"] | None  # what was said of a score: 
 SEATS: tuple[Seat, Seat] = ("left", "right")
 GAME_POINTS = Fraction(sum(PLACES))
 
-_LONGEST = 50  # characters in a number or a score
+_LONGEST_SCORE = 50  # characters in a number or a score
 _FORFEIT = re.compile(r"\b(?:forfeit|f)\b")
 _DATE = re.compile(
     r"[0-9]+([-/.]) ?[0-9]+\1 ?[0-9]+.*"  # 04/03/2025
@@ -72,7 +72,7 @@ def won_by(score: Score, winner: Winner) -> Score:
 def read_number(text: str) -> Fraction | None:
     """A handicap or a rating. 2½, 2.5, 2,5 and 2 1/2 are alike."""
     found = re.fullmatch(r"([-+−–]?) ?(.+)", text.strip())
-    if not found or len(text) > _LONGEST:
+    if not found or len(text) > _LONGEST_SCORE:
         return None
     sign = 1 if found[1] in ("", "+") else -1
     if re.fullmatch(r"[0-9]+([.,][0-9]+)?([eE][-+]?0?[0-9])?", found[2]):
@@ -84,7 +84,7 @@ def read_number(text: str) -> Fraction | None:
 
 def read_score(text: str) -> Score:
     """A side that forfeited has "forfeit" or "f" in place of its points."""
-    typed = text.strip()[:_LONGEST]
+    typed = text.strip()[:_LONGEST_SCORE]
     plain, forfeits = _FORFEIT.subn("0", typed.lower().strip("'=\""))  # the marks that tell a spreadsheet it is text
     if not forfeits and _DATE.fullmatch(plain):
         raise EventError(

@@ -11,7 +11,7 @@ from statistics import fmean
 from tiddlycam.events.event import Fixture, Round
 from tiddlycam.events.plan import Plan
 
-_PASSES = 4  # over the whole draw, each looking at every round again in the light of the others
+_REFINING_PASSES = 4  # over the whole draw, each looking at every round again in the light of the others
 _LOOK_AHEAD = 100  # games past the next wave, among which a table that would stand idle may find one
 _CAMERA_EFFORT = 600  # divided by the number of games, the further starts that are tried
 
@@ -51,7 +51,7 @@ def _share_colours(rounds: list[list[Fixture]], past: list[Fixture]) -> None:
     for fixture in (*past, *(fixture for games in rounds for fixture in games)):
         lean.update(fixture.left)
         lean.subtract(fixture.right)
-    for _ in range(_PASSES):
+    for _ in range(_REFINING_PASSES):
         for games in rounds:
             for n, game in enumerate(games):
                 # Swapping lowers the sum of the squares of the leans.
@@ -81,7 +81,7 @@ def _for_cameras(rounds: list[list[Fixture]], cameras: int, filmed_before: list[
     def attempt() -> tuple[float, list[list[Fixture]]]:
         filmed = Counter(filmed_before)
         chosen: list[list[Fixture]] = [[] for _ in rounds]
-        for _ in range(_PASSES):
+        for _ in range(_REFINING_PASSES):
             for n, games in enumerate(rounds):
                 filmed.subtract(_players(chosen[n]))
                 shuffled = chance.sample(games, len(games))

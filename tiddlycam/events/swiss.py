@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-_SEARCHED = 48  # the lowest places, which are paired afresh if going down the list leaves a rematch
+_PLACES_SEARCHED = 48  # the lowest places, which are paired afresh if going down the list leaves a rematch
 
 
 def usual_rounds(competitors: int) -> int:
@@ -30,8 +30,8 @@ def pair_off(ranked: Sequence[int], met: Counter[frozenset[int]]) -> list[tuple[
         waiting.remove(second)
         pairs.append((first, second))
     if any(met[frozenset(pair)] for pair in pairs):
-        tail = {each for pair in pairs[-_SEARCHED // 2 :] for each in pair}
-        pairs[-_SEARCHED // 2 :] = _best_pairs([each for each in ranked if each in tail], met)
+        tail = {each for pair in pairs[-_PLACES_SEARCHED // 2 :] for each in pair}
+        pairs[-_PLACES_SEARCHED // 2 :] = _best_pairs([each for each in ranked if each in tail], met)
     return pairs
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 
 from tiddlycam.events.all_play_all import Meeting
-from tiddlycam.events.partner_history import History
+from tiddlycam.events.partner_history import PartnerHistory
 
-_REACH = 16  # places in the order within which players are swapped
+_FURTHEST_SWAP_PLACES = 16  # places in the order within which players are swapped
 _PARTNER_COST = 1000  # for each time that two have been partners before
 _OPPONENT_COST = 20  # likewise
 _LONE_COST = 200  # for each game that somebody has played alone
@@ -21,7 +21,7 @@ class SwissMixer:
     def __init__(self, past: Iterable[Meeting], *, lone: bool) -> None:
         """With `lone`, two or three spare players have a game of their own rather than sit out."""
         self._lone = lone
-        self._history = History(past)
+        self._history = PartnerHistory(past)
 
     def draw(self, ranked: Sequence[int]) -> list[Meeting]:
         """The byes go to the lowest of those who have played most."""
@@ -38,7 +38,7 @@ class SwissMixer:
         while improving:
             improving = False
             for start, (one, a) in enumerate(seats):
-                for two, b in seats[start + 1 : start + _REACH]:
+                for two, b in seats[start + 1 : start + _FURTHEST_SWAP_PLACES]:
                     before = self._cost(one, places) + self._cost(two, places)
                     one[a], two[b] = two[b], one[a]
                     if self._cost(one, places) + self._cost(two, places) < before:

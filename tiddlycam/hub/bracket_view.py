@@ -9,7 +9,7 @@ from tiddlycam.events.event import EventState
 from tiddlycam.events.knock_out import Bracket, Tie
 from tiddlycam.events.plan import Sides
 from tiddlycam.events.scores import SEATS
-from tiddlycam.hub.shapes import BracketSide, BracketStage, BracketTie
+from tiddlycam.hub.view_types import BracketSide, BracketStage, BracketTie
 from tiddlycam.rules.scoring import points_text
 
 _LAST_STAGES = ("Final", "Semi-finals", "Quarter-finals")

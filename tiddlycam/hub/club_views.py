@@ -14,7 +14,7 @@ from tiddlycam.events.standings import Placing, ScoredGame, ranked, tally
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.event_record import EventRecord
 from tiddlycam.hub.form_plot import form_plot
-from tiddlycam.hub.shapes import ClubView, EventListing, NightView, Rung, SeasonRow, SeasonView
+from tiddlycam.hub.view_types import ClubView, EventListing, LadderRow, NightView, SeasonRow, SeasonView
 from tiddlycam.rules.scoring import points_text
 
 
@@ -115,7 +115,7 @@ def _places(club: Club, record: EventRecord) -> dict[int, int | None]:
     return {club.member(player): ranks.get(competitor) for player, competitor in event.competitor_of.items()}
 
 
-def _ladder(club: Club, records: list[EventRecord], rows: list[SeasonRow]) -> list[Rung]:
+def _ladder(club: Club, records: list[EventRecord], rows: list[SeasonRow]) -> list[LadderRow]:
     """Ratings as they stood after the season's last night. They rest on earlier seasons too."""
     everything = club.by_day
     first = everything.index(records[0])

@@ -8,7 +8,7 @@ from datetime import date
 from urllib.parse import quote
 
 from tiddlycam.events.scores import GAME_POINTS
-from tiddlycam.hub.shapes import NightView
+from tiddlycam.hub.view_types import NightView
 
 _WIDTH = 340  # pixels, as are those below
 _HEIGHT = 210
@@ -21,7 +21,9 @@ _WIDEST_BAR = 22
 _RATING_STEP = 50  # the ends of the scale are multiples of this
 _MOST_DATES = 6
 # They show on the dark pages and on paper.
-_INK, _LINE, _BAR = "#80918a", "#d98a1f", "#35a56a"
+_INK = "#80918a"
+_LINE = "#d98a1f"
+_BAR = "#35a56a"
 
 
 def form_plot(days: Sequence[date], nights: Sequence[NightView | None]) -> str:

@@ -8,7 +8,7 @@ from html import escape
 from tiddlycam.events.plan import Sides
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.event_record import EventRecord
-from tiddlycam.hub.shapes import BracketStage, BracketTie, EventView, Grid, LeagueView, RoundView, SeasonView
+from tiddlycam.hub.view_types import BracketStage, BracketTie, EventView, Grid, LeagueView, RoundView, SeasonView
 from tiddlycam.hub.views import event_view, grid_view, placing_note
 
 _WIDEST_UPRIGHT = 9  # columns of games that fit on a page that is not turned

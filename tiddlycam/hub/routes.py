@@ -16,12 +16,14 @@ from fastapi.responses import HTMLResponse, Response
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from tiddlycam.annotate.plain import file_stem
+from tiddlycam.annotate.safe_text import file_stem
 from tiddlycam.events.entrants import tidy
 from tiddlycam.events.entrants_sheet import read_entrants
 from tiddlycam.events.scores import Winner
-from tiddlycam.hub import shapes, spreadsheets
-from tiddlycam.hub.asking import (
+from tiddlycam.hub import spreadsheets, view_types
+from tiddlycam.hub.club import Club
+from tiddlycam.hub.club_views import club_view, season_view
+from tiddlycam.hub.dependencies import (
     IsWatcher,
     TheHub,
     download,
@@ -30,11 +32,9 @@ from tiddlycam.hub.asking import (
     shown_event,
     watchers_only,
 )
-from tiddlycam.hub.club import Club
-from tiddlycam.hub.club_views import club_view, season_view
+from tiddlycam.hub.event_orders import fixture_of
 from tiddlycam.hub.hub import Hub
 from tiddlycam.hub.orders import OpenEvent, Order
-from tiddlycam.hub.organising import fixture_of
 from tiddlycam.hub.printed import event_page, season_page
 from tiddlycam.hub.views import event_view, grid_view, history_view, rehearsal_view
 from tiddlycam.model.errors import Refusal
@@ -49,7 +49,7 @@ from tiddlycam.web.site import TheSite
 STATIC = Path(__file__).parent / "static"
 LARGEST_ORDER = 200_000  # bytes, which holds the longest list of entrants
 _PRINTED_POLICY = POLICY.format(connect="'self'") + "; style-src 'unsafe-inline'"
-_NEWS = TypeAdapter(shapes.EventNews)
+_NEWS = TypeAdapter(view_types.EventNews)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def page() -> Response:
 
 @pages.get("/print/{part}")
 def printed(hub: TheHub, is_watcher: IsWatcher, part: Literal["draw", "grid"], event: int | None = None) -> Response:
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         try:
             text = event_page(club, shown_event(club, event, is_watcher), [part], to_print=True)
         except HTTPException as refusal:  # the pages' shell says why
@@ -104,21 +104,21 @@ def correct_a_copy(match: str) -> None:
 
 
 @public.get("")
-def about(hub: TheHub, site: TheSite, request: Request, is_watcher: IsWatcher) -> shapes.HubView:
+def about(hub: TheHub, site: TheSite, request: Request, is_watcher: IsWatcher) -> view_types.HubView:
     address, is_organiser = url(*own_address(site, request)), site.access.may_change(request.headers)
     return {
         "organiser": is_organiser,
         "watcher": is_watcher,
         "address": address,
         "code": qr_code(f"{address}me"),
-        "notice": hub.desk.notice if is_organiser else None,
+        "notice": hub.writer.notice if is_organiser else None,
     }
 
 
-@public.get("/event", response_model=shapes.EventNews, responses={204: {"description": "Nothing has changed"}})
+@public.get("/event", response_model=view_types.EventNews, responses={204: {"description": "Nothing has changed"}})
 def event(hub: TheHub, is_watcher: IsWatcher, event: int | None = None, after: int | None = None) -> Response:
     """Nothing, if the hub's head is still `after`."""
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         if after == club.head:
             return Response(status_code=204)
         record = shown_event(club, event, is_watcher) if club.latest or event is not None else None
@@ -131,26 +131,26 @@ def event(hub: TheHub, is_watcher: IsWatcher, event: int | None = None, after: i
 
 
 @public.get("/grid")
-def grid(hub: TheHub, is_watcher: IsWatcher, event: int | None = None) -> shapes.EventGrids:
-    with hub.desk.club() as club:
+def grid(hub: TheHub, is_watcher: IsWatcher, event: int | None = None) -> view_types.EventGrids:
+    with hub.writer.club() as club:
         record = shown_event(club, event, is_watcher)
         return {"event": event_view(club, record, is_public=not is_watcher), "grids": grid_view(record)}
 
 
 @public.get("/games/{fixture}")
-def game(hub: TheHub, is_watcher: IsWatcher, fixture: int, event: int | None = None) -> shapes.FixtureHistory:
-    with hub.desk.club() as club:
+def game(hub: TheHub, is_watcher: IsWatcher, fixture: int, event: int | None = None) -> view_types.FixtureHistory:
+    with hub.writer.club() as club:
         record = shown_event(club, event, is_watcher)
         return history_view(record, fixture_of(record, fixture), is_public=not is_watcher)
 
 
-@public.get("/boards", response_model=shapes.Boards)
+@public.get("/boards", response_model=view_types.Boards)
 def boards(hub: TheHub, is_watcher: IsWatcher) -> Response:
     """What a table plays outside the event is not for the public."""
-    tables = hub.exchange.tables if hub.exchange and hub.exchange.connection.connected else {}
-    with hub.desk.club() as club:
+    tables = hub.tables_client.tables if hub.tables_client and hub.tables_client.connection.connected else {}
+    with hub.writer.club() as club:
         on = club.latest and club.latest.id
-    shown: shapes.Boards = {
+    shown: view_types.Boards = {
         "tables": {
             number: {
                 "playing": table.presence.playing,
@@ -172,7 +172,7 @@ def export(
     name: Literal["results.csv", "standings.csv", "entrants.csv", "event.html"],
     event: int | None = None,
 ) -> Response:
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         record = shown_event(club, event, is_watcher)
         match name:
             case "results.csv":
@@ -189,30 +189,30 @@ def export(
 @public.post("/card")
 def card_holder(
     hub: TheHub, shown: Annotated[ShownCard, body(ShownCard)], event: int | None = None
-) -> shapes.CardHolder:
+) -> view_types.CardHolder:
     """As they are numbered in the event, which may be under a spelling that has since been merged."""
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         member = club.member(_holder(hub, club, shown.card))
         record = club.latest if event is None else club.events.get(event)
         return {"player": next((p for p in (record.entries if record else ()) if club.member(p) == member), member)}
 
 
 @public.post("/claims")
-def claim(hub: TheHub, said: Annotated[Claim, body(Claim)]) -> shapes.Obeyed:
-    with hub.desk.club() as club:
-        hub.desk.claim(_holder(hub, club, said.card), said.event, said.fixture, said.left, said.score, said.winner)
-    return {"head": hub.desk.head, "event": said.event}
+def claim(hub: TheHub, said: Annotated[Claim, body(Claim)]) -> view_types.OrderOutcome:
+    with hub.writer.club() as club:
+        hub.writer.claim(_holder(hub, club, said.card), said.event, said.fixture, said.left, said.score, said.winner)
+    return {"head": hub.writer.head, "event": said.event}
 
 
 @watchers.get("/club")
-def members(hub: TheHub) -> shapes.ClubView:
-    with hub.desk.club() as club:
+def members(hub: TheHub) -> view_types.ClubView:
+    with hub.writer.club() as club:
         return club_view(club)
 
 
 @watchers.get("/season")
-def season(hub: TheHub, season: str | None = None) -> shapes.SeasonView:
-    with hub.desk.club() as club:
+def season(hub: TheHub, season: str | None = None) -> view_types.SeasonView:
+    with hub.writer.club() as club:
         return season_view(club, _season(club, season))
 
 
@@ -223,7 +223,7 @@ def club_export(
     season: str | None = None,
 ) -> Response:
     """The first two are of every season."""
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         if name in ("results.csv", "ratings.csv"):
             write = spreadsheets.club_results_csv if name == "results.csv" else spreadsheets.ratings_csv
             return download(write(club), f"club-{name}")
@@ -233,28 +233,30 @@ def club_export(
 
 
 @organiser.post("/orders")
-def order(hub: TheHub, sent: Annotated[Sent[Order], whole_body(Order, LARGEST_ORDER)]) -> shapes.Obeyed:
+def order(hub: TheHub, sent: Annotated[Sent[Order], whole_body(Order, LARGEST_ORDER)]) -> view_types.OrderOutcome:
     given, seen = sent.value, sent.seen
     if isinstance(given, OpenEvent):
         given = _with_listed_handicaps(hub, given, sent)
-    event = hub.desk.obey(given, hub.exchange.playing if hub.exchange else (), seen)
-    return {"head": hub.desk.head, "event": event}
+    event = hub.writer.obey(given, hub.tables_client.playing if hub.tables_client else (), seen)
+    return {"head": hub.writer.head, "event": event}
 
 
 @organiser.post("/rehearsals")
-def rehearse(hub: TheHub, sent: Annotated[Sent[OpenEvent], whole_body(OpenEvent, LARGEST_ORDER)]) -> shapes.Rehearsal:
+def rehearse(
+    hub: TheHub, sent: Annotated[Sent[OpenEvent], whole_body(OpenEvent, LARGEST_ORDER)]
+) -> view_types.Rehearsal:
     """The event that `open-event` would make, and how its entrants were read."""
     given = _with_listed_handicaps(hub, sent.value, sent)
-    with hub.desk.club() as club:
-        return rehearsal_view(club, hub.desk.rehearse(given), read_entrants(given.entrants))
+    with hub.writer.club() as club:
+        return rehearsal_view(club, hub.writer.rehearse(given), read_entrants(given.entrants))
 
 
 @organiser.get("/cards")
 def cards(
     hub: TheHub, site: TheSite, request: Request, event: int | None = None, player: int | None = None
-) -> shapes.PlayerCards:
+) -> view_types.PlayerCards:
     home = url(*own_address(site, request))
-    with hub.desk.club() as club:
+    with hub.writer.club() as club:
         entrants = shown_event(club, event, is_watcher=True).event.entrants
         codes = {each: hub.credentials.card(club.cards[each]) for each in entrants if player in (None, each)}
     watching = site.access.keys.watchers_code if site.access.keys else None
@@ -274,7 +276,7 @@ def _with_listed_handicaps(hub: Hub, order: OpenEvent, sent: Sent[Order]) -> Ope
     """Handicaps in the list are played with, unless the plan says otherwise."""
     if sent.has("plan", "handicaps"):
         return order
-    with hub.desk.club():
+    with hub.writer.club():
         are_listed = any(each.handicap for each in read_entrants(order.entrants).entrants)
     return replace(order, plan=replace(order.plan, handicaps=are_listed))
 

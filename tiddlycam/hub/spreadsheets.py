@@ -15,7 +15,7 @@ from tiddlycam.events.scores import read_number
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.club_views import games_played, members
 from tiddlycam.hub.event_record import EventRecord
-from tiddlycam.hub.shapes import SeasonView
+from tiddlycam.hub.view_types import SeasonView
 from tiddlycam.hub.views import event_view, placing_note, side_name
 
 _GAME = ("round", "table", "left", "right", "score")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Request
 
-from tiddlycam.hub.asking import TheHub, own_address
+from tiddlycam.hub.dependencies import TheHub, own_address
 from tiddlycam.hub.routes import organiser
 from tiddlycam.link.code import JoinCode
 from tiddlycam.link.messages import Joining, Login
@@ -37,22 +37,22 @@ def join(hub: TheHub, asked: Annotated[Joining, body(Joining)]) -> Login:
     table = hub.credentials.table_with(JoinCode.read(asked.code).secret)
     if table is None:
         raise HTTPException(403, "The hub does not know that code. Take a new one from its Tables page.")
-    if hub.exchange is None:
+    if hub.tables_client is None:
         raise HTTPException(503, f"The hub has no broker. {hub.link_trouble}")
-    return hub.exchange.login(table, asked.device, again=asked.again)
+    return hub.tables_client.login(table, asked.device, again=asked.again)
 
 
 @router.get("/links", dependencies=organiser.dependencies)
 def links(hub: TheHub, site: TheSite, request: Request) -> Links:
-    if hub.exchange is None:
+    if hub.tables_client is None:
         return Links(hub.link_trouble, [])
     host, port = own_address(site, request)
     try:
         address = IPv4Address("127.0.0.1" if host == "localhost" else host)
     except ValueError:
         return Links("To link tables, ask whoever started the hub to give it an IPv4 address.", [])
-    online = {number: table.presence.online for number, table in hub.exchange.tables.items()}
-    with hub.desk.club() as club:
+    online = {number: table.presence.online for number, table in hub.tables_client.tables.items()}
+    with hub.writer.club() as club:
         record = club.latest
         most = max([1, *online, *((*record.plan.cameras, *(table for _, table in record.seatings)) if record else ())])
     codes = {table: JoinCode(address, port, hub.credentials.secret(table)) for table in range(1, most + 1)}

@@ -19,7 +19,7 @@ from tiddlycam.events.redraw import can_choose_finalists, can_redraw_now
 from tiddlycam.events.rests import sitting_out
 from tiddlycam.events.scores import GAME_POINTS, SEATS, Score, Seat, other
 from tiddlycam.events.standings import ScoredGame, ranking_rule
-from tiddlycam.hub import shapes
+from tiddlycam.hub import view_types
 from tiddlycam.hub.bracket_view import bracket_view
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.entries import Claimed, Refereed, Report, Ruled
@@ -29,11 +29,11 @@ from tiddlycam.rules.scoring import points_text
 
 _KNOCK_OUT_ORDER = "Ranked by the round reached. A tied match is played off."
 _PLAY_OFF_ORDER = "It settles first place, and adds nothing to anybody's points."
-_ALIKE = 0.8  # of two spellings, as difflib measures it
+_ALIKE_SPELLING_RATIO = 0.8  # of two spellings, as difflib measures it
 _MOST_SPELT = 60  # newcomers whose names are compared with the members'
 
 
-def event_view(club: Club, record: EventRecord, *, is_public: bool = False) -> shapes.EventView:
+def event_view(club: Club, record: EventRecord, *, is_public: bool = False) -> view_types.EventView:
     """The public are shown nothing that comes from the club's other events, and no way to its matches."""
     event = record.event
     over, rests = is_over(event), sitting_out(event, record.arrivals)
@@ -79,14 +79,14 @@ def event_view(club: Club, record: EventRecord, *, is_public: bool = False) -> s
     }
 
 
-def rehearsal_view(club: Club, trial: Club, sheet: EntrantsSheet) -> shapes.Rehearsal:
+def rehearsal_view(club: Club, trial: Club, sheet: EntrantsSheet) -> view_types.Rehearsal:
     [record] = trial.events.values()
     newcomers = [player for player in record.entries if player not in club.names]
     absent = {name_key(name): name for player, name in club.names.items() if club.member(player) not in record.entries}
     spellings = [
         f"{name} is new to the club. Did you mean {absent[match]}?"
         for name in (trial.names[player] for player in newcomers[:_MOST_SPELT])
-        for match in get_close_matches(name_key(name), absent, 1, _ALIKE)
+        for match in get_close_matches(name_key(name), absent, 1, _ALIKE_SPELLING_RATIO)
     ]
     return {
         **event_view(trial, record),
@@ -96,12 +96,12 @@ def rehearsal_view(club: Club, trial: Club, sheet: EntrantsSheet) -> shapes.Rehe
     }
 
 
-def placing_note(row: shapes.PlacingView | shapes.FinisherView) -> str:
+def placing_note(row: view_types.PlacingView | view_types.FinisherView) -> str:
     return ", ".join(["withdrawn"] * row["withdrawn"] + ["too few games"] * (row["rank"] is None))
 
 
-def _game_view(club: Club, record: EventRecord, game: Fixture, is_public: bool) -> shapes.FixtureView:
-    view: shapes.FixtureView = {"id": game.id, "table": game.table, "left": game.left, "right": game.right}
+def _game_view(club: Club, record: EventRecord, game: Fixture, is_public: bool) -> view_types.FixtureView:
+    view: view_types.FixtureView = {"id": game.id, "table": game.table, "left": game.left, "right": game.right}
     if (found := record.verdicts.get(game.id)) is None:
         return view
     table = found.refereed
@@ -116,9 +116,9 @@ def _game_view(club: Club, record: EventRecord, game: Fixture, is_public: bool) 
     return view
 
 
-def history_view(record: EventRecord, game: Fixture, *, is_public: bool) -> shapes.FixtureHistory:
+def history_view(record: EventRecord, game: Fixture, *, is_public: bool) -> view_types.FixtureHistory:
     event = record.event
-    lines: list[shapes.HistoryLine] = []
+    lines: list[view_types.HistoryLine] = []
     for at, report in record.reports.get(game.id, []):
         text = _report_text(record, report, as_drawn(report, game))
         if not lines or lines[-1]["text"] != text:
@@ -132,20 +132,20 @@ def history_view(record: EventRecord, game: Fixture, *, is_public: bool) -> shap
     }
 
 
-def grid_view(record: EventRecord) -> list[shapes.Grid]:
+def grid_view(record: EventRecord) -> list[view_types.Grid]:
     """For each league, a row for each competitor. A column is an opponent where all play all, and otherwise a round."""
     event = record.event
     round_of = {game.id: number for number, games in enumerate(event.rounds, 1) for game in games}
-    grids: list[shapes.Grid] = []
+    grids: list[view_types.Grid] = []
     for league in _shown(event):
         ranked, games = [each.who for each in placings(event, league)], event.counted(league)
         is_mixed = event.plan.sides is Sides.CHANGING_PARTNERS and league > PLAY_OFF
         crossed = event.system(league) is System.ALL_PLAY_ALL and not is_mixed
-        cells: dict[tuple[int, int], list[shapes.GridCell]] = defaultdict(list)
+        cells: dict[tuple[int, int], list[view_types.GridCell]] = defaultdict(list)
         for game in games:
             for seat in SEATS:
                 column = event.competitor_of[game.side(other(seat))[0]] if crossed else round_of[game.id]
-                cell: shapes.GridCell = {"game": game.id, "points": "–" if game.id in event.results else None}
+                cell: view_types.GridCell = {"game": game.id, "points": "–" if game.id in event.results else None}
                 if score := event.results.get(game.id):
                     points = event.scoring.points(ScoredGame(game.left, game.right, score), seat)[0]
                     cell["points"] = points_text(points) + "*" * score.starred + "f" * (score.forfeit == seat)
@@ -183,7 +183,7 @@ def _league_name(event: EventState, league: int) -> str:
     return "League" if FINAL in event.leagues else "Standings"
 
 
-def _finalists_view(event: EventState) -> shapes.FinalistsView:
+def _finalists_view(event: EventState) -> view_types.FinalistsView:
     qualified = qualifiers(event)
     planned = sum(
         min(event.plan.qualifiers, len(event.present(each))) for n, each in event.leagues.items() if n > FINAL
@@ -191,7 +191,7 @@ def _finalists_view(event: EventState) -> shapes.FinalistsView:
     return {"chosen": finalists(event), "qualified": qualified, "level": len(qualified) > planned}
 
 
-def _finish_view(event: EventState) -> list[shapes.FinisherView]:
+def _finish_view(event: EventState) -> list[view_types.FinisherView]:
     return [
         {
             "who": each.who,
@@ -204,7 +204,7 @@ def _finish_view(event: EventState) -> list[shapes.FinisherView]:
     ]
 
 
-def _league_view(event: EventState, league: int) -> shapes.LeagueView:
+def _league_view(event: EventState, league: int) -> view_types.LeagueView:
     bracket = knock_out.bracket(event, league) if event.system(league) is System.KNOCK_OUT else None
     rule = ranking_rule(event.plan.least_games if league > FINAL else None, withdrawals=bool(event.withdrawn))
     return {
@@ -231,7 +231,7 @@ def _league_view(event: EventState, league: int) -> shapes.LeagueView:
     }
 
 
-def _score_view(score: Score | None) -> shapes.ScoreView:
+def _score_view(score: Score | None) -> view_types.ScoreView:
     if score is None:
         return {"text": "called off", "left": "–", "right": "–", "winner": None}
     ahead: Seat | None = "left" if score.left > score.right else "right" if score.right > score.left else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tiddlycam.link.ledger import BookedGame
+from tiddlycam.link.event_memory import BookedGame
 from tiddlycam.link.messages import Booking, Player, TableResult
 from tiddlycam.model.person import Person, name_key
 from tiddlycam.model.settings import Settings

@@ -14,7 +14,8 @@ from tiddlycam.model.errors import Refusal
 SECRET_BYTES = 7
 _LAYOUT = struct.Struct(f"!{SECRET_BYTES}sIH")
 _CHECK_BYTES = 2
-_STANDARD, _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no I, O, 0 or 1
+_BASE_32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # no I, O, 0 or 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class JoinCode:
         """Letter case, spaces and hyphens do not matter."""
         letters = re.sub(r"[\s-]", "", typed.upper())
         if re.fullmatch(f"[{_LETTERS}]{{{(_LAYOUT.size + _CHECK_BYTES) * 8 // 5}}}", letters):
-            data = b32decode(letters.translate(str.maketrans(_LETTERS, _STANDARD)))
+            data = b32decode(letters.translate(str.maketrans(_LETTERS, _BASE_32)))
             if _check(data[: _LAYOUT.size]) == data[_LAYOUT.size :]:
                 secret, host, port = _LAYOUT.unpack_from(data)
                 return cls(IPv4Address(host), port, secret)
@@ -41,7 +42,7 @@ class JoinCode:
 
 def spelt(data: bytes) -> str:
     """Each five bytes as two groups of four letters."""
-    return "-".join(re.findall("....", b32encode(data).decode().translate(str.maketrans(_STANDARD, _LETTERS))))
+    return "-".join(re.findall("....", b32encode(data).decode().translate(str.maketrans(_BASE_32, _LETTERS))))
 
 
 def _check(packed: bytes) -> bytes:

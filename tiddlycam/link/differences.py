@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tiddlycam.link.bookings import booked_in, is_swapped
-from tiddlycam.link.ledger import BookedGame, Ledger
+from tiddlycam.link.event_memory import BookedGame, EventMemory
 from tiddlycam.link.messages import Counted
 from tiddlycam.model.commands import ConfirmResult, DiscardGame, GiveResult
 from tiddlycam.record.match.fold import MatchRecord
@@ -23,17 +23,17 @@ class Difference:
     source: str  # "organiser" or "players"
 
 
-def counted(ledger: Ledger) -> list[tuple[BookedGame, Counted]]:
+def counted(memory: EventMemory) -> list[tuple[BookedGame, Counted]]:
     """This table's games that people have given a result at the hub, once the hub has heard the table's latest."""
-    words = {(each.match, each.seq): each for each in ledger.schedule.counted}
-    heard = [(game, words.get((game.match, game.result.seq))) for game in ledger.followed if game.result]
+    words = {(each.match, each.seq): each for each in memory.schedule.counted}
+    heard = [(game, words.get((game.match, game.result.seq))) for game in memory.followed if game.result]
     return [(game, word) for game, word in heard if word and word.source]
 
 
-def differences(ledger: Ledger) -> list[Difference]:
+def differences(memory: EventMemory) -> list[Difference]:
     return [
         Difference(game.match, game.booking.round, str(game.booking), game.result.score, word.score, word.source)
-        for game, word in counted(ledger)
+        for game, word in counted(memory)
         if word.differs and word.source and game.result
     ]
 

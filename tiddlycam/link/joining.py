@@ -12,7 +12,7 @@ from tiddlycam.link.messages import Joining, Login, decode, encode
 from tiddlycam.link.pinning import WrongKey, fingerprint_of, pinned_context
 from tiddlycam.model.errors import Refusal
 
-_PATIENCE = 5.0  # seconds
+_TIMEOUT_SECONDS = 5.0  # seconds
 _LONGEST_ANSWER = 10_000  # bytes
 
 
@@ -21,7 +21,7 @@ def ask_to_join(code: JoinCode, device: str, old: Login | None = None) -> Login:
     headers = {"Authorization": "Bearer none", "Content-Type": "application/json"}
     context = pinned_context(old.hub_key if old else None)
     try:
-        with closing(HTTPSConnection(str(code.host), code.port, timeout=_PATIENCE, context=context)) as hub:
+        with closing(HTTPSConnection(str(code.host), code.port, timeout=_TIMEOUT_SECONDS, context=context)) as hub:
             hub.request("POST", "/api/hub/join", encode(Joining(str(code), device, again=bool(old))), headers)
             hub_key, answer = fingerprint_of(hub.sock), hub.getresponse()
             body = answer.read(_LONGEST_ANSWER)

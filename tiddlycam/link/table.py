@@ -15,10 +15,10 @@ from pathlib import Path
 
 from tiddlycam.link.bookings import booked_in, result_of, settings_for, welcome
 from tiddlycam.link.code import JoinCode
-from tiddlycam.link.courier import Courier, News
 from tiddlycam.link.differences import Difference, agreeing, counted, differences
+from tiddlycam.link.event_memory import BookedGame, EventMemory, read_memory, write_memory
+from tiddlycam.link.hub_client import HubClient, News
 from tiddlycam.link.joining import ask_to_join
-from tiddlycam.link.ledger import BookedGame, Ledger, read_ledger, write_ledger
 from tiddlycam.link.messages import (
     LARGEST_MESSAGE,
     Booking,
@@ -37,14 +37,14 @@ from tiddlycam.record.match.fold import MatchRecord, read_match
 from tiddlycam.session.rulings import rule
 from tiddlycam.session.status import Live, Phase, Status
 
-_LOOK_EVERY = 0.1  # seconds, as are the rest
+_POLL_SECONDS = 0.1  # seconds, as are the rest
 _RESULT_SHOWN = 30.0  # before a table with no camera goes on to its next game
 _JUST_BEGUN = 60.0  # for which a game with no shot in it is taken to be the one that is due
 _REPEAT = {"result": 2.0, "match": 20.0, "board": 5.0, "presence": math.inf}
-_BOARD_GAP = 0.5
-_REREAD_EVERY = 10.0  # closed matches, which may be corrected in review
-_REREAD = 12  # the latest this many of them
-_REMEMBERED = 200  # games
+_BOARD_GAP_SECONDS = 0.5
+_REREAD_SECONDS = 10.0  # closed matches, which may be corrected in review
+_MATCHES_REREAD = 12  # the latest this many of them
+_GAMES_REMEMBERED = 200  # games
 _REPLACED = (
     "Another table has joined with this one's code, so nothing played here counts. Ask the organiser for a code."
 )
@@ -69,9 +69,9 @@ class TableLink:
     def __init__(self, live: Live, library: Library, board: Callable[[Status], bytes]) -> None:
         """`board` gives the scoreboard as the hub's big screen reads it."""
         self._live, self._library, self._board = live, library, board
-        self._ledger = read_ledger(library.root)
-        self._saved = encode(self._ledger)
-        self._courier: Courier | None = None
+        self._memory = read_memory(library.root)
+        self._saved = encode(self._memory)
+        self._client: HubClient | None = None
         self._news: queue.SimpleQueue[News] = queue.SimpleQueue()
         self._said: dict[str, tuple[object, float]] = {}  # by subject, what was last sent and when
         self._seen: tuple[Status | None, float] = (None, 0.0)  # and when its record last changed
@@ -90,44 +90,44 @@ class TableLink:
     @property
     def state(self) -> LinkState | None:
         with self._lock:
-            ledger, courier, booked = self._ledger, self._courier, self._booked(status := self._live.status)
-            if not (courier and ledger.login):
+            memory, client, booked = self._memory, self._client, self._booked(status := self._live.status)
+            if not (client and memory.login):
                 return None
             is_taken = booked and status.record.games and not self._is_begun(booked, status)  # by other players
             playing = (
-                booked.booking if booked and not booked.is_played and not is_taken and not ledger.is_replaced else None
+                booked.booking if booked and not booked.is_played and not is_taken and not memory.is_replaced else None
             )
             return LinkState(
-                ledger.login.table,
-                ledger.schedule.title,
-                courier.in_touch,
-                _REPLACED if ledger.is_replaced else self._trouble or courier.trouble,
-                len(ledger.unsent),
+                memory.login.table,
+                memory.schedule.title,
+                client.in_touch,
+                _REPLACED if memory.is_replaced else self._trouble or client.trouble,
+                len(memory.unsent),
                 playing,
-                None if playing else ledger.due,
+                None if playing else memory.due,
                 status.record.in_progress is not None,
-                differences(ledger),
+                differences(memory),
             )
 
     def join(self, typed: str) -> None:
         code = JoinCode.read(typed)
         try:
-            login = ask_to_join(code, self._ledger.device)
+            login = ask_to_join(code, self._memory.device)
         except Refusal:
-            if str(code) == self._ledger.code and not self._ledger.is_replaced:
+            if str(code) == self._memory.code and not self._memory.is_replaced:
                 return  # as with `live --join` before the hub is up: it goes on asking
             raise
         with self._lock:
-            old = self._ledger.login
+            old = self._memory.login
             if old is None or (old.hub, old.table) != (login.hub, login.table):
-                if old and self._ledger.code and self._ledger.unsent:
+                if old and self._memory.code and self._memory.unsent:
                     raise Refusal(
                         f"Table {old.table}'s last result has not reached its hub. Wait, or leave that event."
                     )
-                self._ledger = Ledger(device=self._ledger.device)
+                self._memory = EventMemory(device=self._memory.device)
             self._disconnect()
-            self._ledger.code, self._ledger.login = str(code), login
-            self._ledger.schedule = replace(self._ledger.schedule, holder=None)
+            self._memory.code, self._memory.login = str(code), login
+            self._memory.schedule = replace(self._memory.schedule, holder=None)
             self._save()
             self._connect()
 
@@ -135,21 +135,21 @@ class TableLink:
         """Results that have not been sent are kept, in case the table joins again."""
         with self._lock:
             self._disconnect()
-            self._ledger.code = None
+            self._memory.code = None
             self._save()
 
     def take_up(self) -> None:
         """Sets up the game that is due now. One that is in progress is taken to be it."""
         with self._lock:
             self._read_results(status := self._live.status)
-            if (due := self._ledger.due) is None:
+            if (due := self._memory.due) is None:
                 raise Refusal("The draw has no game for this table yet.")
             self._set_up(due, status)
 
     def take_hubs_score(self, match: str, shown: str | None) -> None:
         """Corrects this table's match to the hub's score, if that is still the one that was `shown`."""
         with self._lock:
-            for game, word in counted(self._ledger):
+            for game, word in counted(self._memory):
                 if (game.match, word.score) == (match, shown) and word.differs:
                     if not self._agree(game, word):
                         raise Refusal("That game is no longer in this table's matches.")
@@ -174,30 +174,30 @@ class TableLink:
 
     def _follow_hub(self) -> None:
         """Takes a score that the organiser has insisted on, and confirms one that was confirmed there."""
-        for game, word in counted(self._ledger):
+        for game, word in counted(self._memory):
             if word.settled or not (word.differs or game.agreed):
                 with suppress(Refusal):  # the difference goes on showing, and this is tried again
                     self._agree(game, word)
                     game.agreed = not word.differs
 
     def _connect(self) -> None:
-        if (ledger := self._ledger).code and ledger.login:
-            self._courier = Courier(JoinCode.read(ledger.code), ledger.login, ledger.device, self._news.put)
+        if (memory := self._memory).code and memory.login:
+            self._client = HubClient(JoinCode.read(memory.code), memory.login, memory.device, self._news.put)
 
     def _disconnect(self) -> None:
-        if self._courier:
-            self._courier.close()
-        self._courier, self._news = None, queue.SimpleQueue()
+        if self._client:
+            self._client.close()
+        self._client, self._news = None, queue.SimpleQueue()
 
     def _run(self) -> None:
         while not self._closed:
             news: list[News] = []
             with suppress(queue.Empty):
-                news.append(self._news.get(timeout=_LOOK_EVERY))
+                news.append(self._news.get(timeout=_POLL_SECONDS))
             try:
                 with self._lock:
-                    if self._courier:
-                        self._turn(self._courier, news)
+                    if self._client:
+                        self._turn(self._client, news)
                 self._trouble = None
             except Conflict:
                 continue  # the players got there first
@@ -207,22 +207,22 @@ class TableLink:
                 self._trouble = str(fault)
                 time.sleep(_REPEAT["result"])
 
-    def _turn(self, courier: Courier, news: list[News]) -> None:
+    def _turn(self, client: HubClient, news: list[News]) -> None:
         for each in news:
             self._hear(each)
         status = self._live.status
         if self._read_results(status) or news:
             self._follow_hub()
             self._save()
-        if self._ledger.is_replaced:
+        if self._memory.is_replaced:
             return
-        if courier.in_touch:
-            self._report(courier, status)
-        due, booked = self._ledger.due, self._booked(status)
+        if client.in_touch:
+            self._report(client, status)
+        due, booked = self._memory.due, self._booked(status)
         if due and self._is_ready_for(due, status):
             self._set_up(due, status)
         elif not due and booked and not booked.result and not status.record.games:
-            self._ledger.games.remove(booked)  # its score was typed at the hub, or it has left the draw
+            self._memory.games.remove(booked)  # its score was typed at the hub, or it has left the draw
             self._save()
 
     def _hear(self, news: News) -> None:
@@ -230,13 +230,13 @@ class TableLink:
             case None:
                 self._said.clear()
             case Login():
-                self._ledger.login = news
+                self._memory.login = news
             case Schedule():
-                self._ledger.reschedule(news)
-                self._ledger.resend_lost()
+                self._memory.reschedule(news)
+                self._memory.resend_lost()
                 self._said.pop("presence", None)  # the hub ignored it if the code was another's until now
             case Receipt():
-                for game in self._ledger.games:
+                for game in self._memory.games:
                     if game.result and (game.match, game.result.seq) == (news.match, news.seq):
                         game.received, game.filed = True, game.filed or news.file
 
@@ -246,16 +246,16 @@ class TableLink:
         changed = before is None or before.record is not status.record
         if changed:
             self._seen = status, now
-        reread = now - self._reread > _REREAD_EVERY or (before is not None and before.match != status.match)
+        reread = now - self._reread > _REREAD_SECONDS or (before is not None and before.match != status.match)
         if reread:
             self._reread = now
-        for game in self._ledger.followed[-_REREAD:] if changed or reread else ():
+        for game in self._memory.followed[-_MATCHES_REREAD:] if changed or reread else ():
             record = status.record if game.match == status.match else self._closed_match(game.match) if reread else None
             if record and record.head != game.head:
                 game.head, result = record.head, result_of(record, game)
                 if result != game.result:
                     game.result, game.received, game.filed = result, False, False
-                    self._ledger.reschedule(self._ledger.schedule)
+                    self._memory.reschedule(self._memory.schedule)
         return changed or reread
 
     def _closed_match(self, match: str) -> MatchRecord | None:
@@ -264,22 +264,22 @@ class TableLink:
             return read_match(log)
         return None
 
-    def _report(self, courier: Courier, status: Status) -> None:
+    def _report(self, client: HubClient, status: Status) -> None:
         booked = self._booked(status)
         playing = booked.booking.key[:2] if booked and self._is_begun(booked, status) else None
-        presence = Presence(True, playing, self._ledger.device)
+        presence = Presence(True, playing, self._memory.device)
         if self._is_time_for("presence", presence):
-            courier.send("presence", encode(presence), retain=True)
+            client.send("presence", encode(presence), retain=True)
         # One at a time, so that the hub hears of a game's results in the order in which they came about.
-        if (unsent := self._ledger.unsent) and (result := unsent[0].result) and self._is_time_for("result", result):
-            courier.send("result", encode(replace(result, device=self._ledger.device)))
-        is_soon = time.monotonic() - self._said.get("board", (None, -math.inf))[1] < _BOARD_GAP
+        if (unsent := self._memory.unsent) and (result := unsent[0].result) and self._is_time_for("result", result):
+            client.send("result", encode(replace(result, device=self._memory.device)))
+        is_soon = time.monotonic() - self._said.get("board", (None, -math.inf))[1] < _BOARD_GAP_SECONDS
         if not is_soon and self._is_time_for("board", status):
-            courier.send("board", self._board(status), retain=True)
-        unfiled = next((game for game in self._ledger.games if game.is_played and not game.filed), None)
+            client.send("board", self._board(status), retain=True)
+        unfiled = next((game for game in self._memory.games if game.is_played and not game.filed), None)
         if not unsent and unfiled and unfiled.result and self._is_time_for("match", unfiled.result):
             if data := self._packed(unfiled.match):
-                courier.send(f"match/{unfiled.match}/{unfiled.result.seq}", data)
+                client.send(f"match/{unfiled.match}/{unfiled.result.seq}", data)
             else:
                 unfiled.filed = True
 
@@ -299,7 +299,7 @@ class TableLink:
             return path.read_bytes() if path.stat().st_size <= LARGEST_MESSAGE else None
 
     def _booked(self, status: Status) -> BookedGame | None:
-        return next((game for game in reversed(self._ledger.games) if game.match == status.match), None)
+        return next((game for game in reversed(self._memory.games) if game.match == status.match), None)
 
     def _is_begun(self, booked: BookedGame, status: Status) -> bool:
         return booked_in(status.record, booked) is not None
@@ -324,11 +324,11 @@ class TableLink:
         self._live.submit(NewMatch(settings) if is_spent else Configure(settings, respelt=False), record.head)
         status = self._live.status
         first = status.record.in_progress.number if status.record.in_progress else status.record.next_number
-        kept = [game for game in self._ledger.games if game.result or game.match != status.match]
-        self._ledger.games = [*kept[-_REMEMBERED:], BookedGame(due, status.match, first)]
+        kept = [game for game in self._memory.games if game.result or game.match != status.match]
+        self._memory.games = [*kept[-_GAMES_REMEMBERED:], BookedGame(due, status.match, first)]
         self._save()
 
     def _save(self) -> None:
-        if (data := encode(self._ledger)) != self._saved:
-            write_ledger(self._library.root, self._ledger)
+        if (data := encode(self._memory)) != self._saved:
+            write_memory(self._library.root, self._memory)
             self._saved = data

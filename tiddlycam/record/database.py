@@ -12,7 +12,7 @@ from typing import Any
 from tiddlycam.model.errors import DiskFull, Refusal
 from tiddlycam.record.atomic_write import atomic_write
 
-_PATIENCE = 10  # seconds, for another writer
+_BUSY_SECONDS = 10  # seconds, for another writer
 _GUARD = "CREATE TRIGGER {} BEFORE {} ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 _NEVER_CHANGE = _GUARD.format("never_change", "UPDATE")
 _NEVER_DELETE = _GUARD.format("never_delete", "DELETE")
@@ -39,7 +39,7 @@ class Database:
             self._connection = sqlite3.connect(
                 address(path.absolute(), "rwc" if new else "rw"),
                 uri=True,
-                timeout=_PATIENCE,
+                timeout=_BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )

@@ -28,7 +28,7 @@ _BY_COLOUR = re.compile(
     rf"\s*({_COLOUR})(?:\s*(?:and|&|-)\s*({_COLOUR}))?\b[\s:=]*+({_QUOTED}|(?:[^,;#]|(?<=\d),(?=\d))+)\s*(?:[,;]|#.*|$)",
     re.IGNORECASE,
 )
-_GLIMPSE = 200  # characters; enough to see whether a list goes on
+_LOOK_AHEAD_CHARACTERS = 200  # characters; enough to see whether a list goes on
 _DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -151,7 +151,7 @@ def _with_house_rules(variant: Variant, parts: list[list[str]]) -> Variant:
 
 def _by_colour(text: str, example: str) -> Iterator[tuple[Colour, str]]:
     at = 0
-    while words_of(text[at : at + _GLIMPSE]) not in ([], ["none"]):
+    while words_of(text[at : at + _LOOK_AHEAD_CHARACTERS]) not in ([], ["none"]):
         found = _BY_COLOUR.match(text, at)
         if not found:
             raise MalformedLine(f'each colour comes first, as in "{example}"')

@@ -24,7 +24,7 @@ from tiddlycam.rules.scoring import read_score, score_text
 from tiddlycam.rules.winks import COLOURS, Colour, Wink
 
 _BY_INITIAL = {colour.value[0]: colour for colour in COLOURS}
-_NAME_LIMIT = 20
+_NAME_LIMIT = 20  # characters
 _LIST_MARK = re.compile(r"\s*(?:[-–—*+>•◦▪‣·\uf0b7]\s*)?(?:\(?\d{1,4}(?:[.):]+|\s)\s*)?(?=[^\W\d])")
 _SYNONYMS = {"&": "and", "+": "and", ";": ",", "potted": "pot", "passes": "pass", "passed": "pass", "onto": "on"}
 

@@ -19,7 +19,7 @@ from tiddlycam.rules.winks import COLOURS, Colour
 _KEYWORDS = ("start", "result", *(topic.split()[0] for topic in TOPICS))
 _CAPTION = re.compile(r"^\s*game\s*[0-9]+\b[\s:.,–—-]*", re.IGNORECASE)
 _MOST_TITLES = 20  # lines together; more is some other kind of text
-_MISSPELT = 0.75  # how like a keyword a word must be, from 0 to 1, to be taken for a slip and not a title
+_MISSPELLING_RATIO = 0.75  # how like a keyword a word must be, from 0 to 1, to be taken for a slip and not a title
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,9 @@ def _is_title(words: list[str]) -> bool:
         return False
     if any(re.fullmatch("[bgry][0-9]{1,2}", word) for word in words):
         return False
-    if difflib.get_close_matches(words[0][:20], _KEYWORDS, 1, _MISSPELT):  # unless it is like "Winks at the Crown"
+    if difflib.get_close_matches(
+        words[0][:20], _KEYWORDS, 1, _MISSPELLING_RATIO
+    ):  # unless it is like "Winks at the Crown"
         return words[0] == "winks" and len(words) > 2 and words[1].isalpha() and {*words}.isdisjoint(COLOURS)
     return not re.search(
         r"(?:start|players) (?:: )?(?:blue|green|red|yellow)|family rules|rules family", " ".join(words)

@@ -35,19 +35,18 @@ from tiddlycam.web.routes import (
     camera,
     cards,
     count,
-    equipment,
     exports,
     jobs,
     matches,
     pages,
     people,
     setup,
+    speaker,
     start,
     umpire,
     uploads,
 )
 from tiddlycam.web.routes import live as live_routes
-from tiddlycam.web.routes import voice as voice_routes
 from tiddlycam.web.schema import SCHEMA_PATH, publish
 from tiddlycam.web.site import ServedTable, Site, UploadScorer
 from tiddlycam.web.videos import Videos
@@ -67,11 +66,10 @@ ROUTERS = [
         cards,
         start,
         appliance_routes,
-        equipment,
+        speaker,
         setup,
         umpire,
         count,
-        voice_routes,
     )
 ]
 

@@ -13,8 +13,8 @@ from tiddlycam.web.views.visitor import visitors_view
 
 MOST_SCREENS = 200
 _KEPT_FOR_PLAYERS = 20  # screens
-_LOOK_EVERY = 0.04  # seconds
-_BEAT = 3.0  # seconds between tellings of the time, by which a page also knows that it is still connected
+_POLL_SECONDS = 0.04  # seconds
+_HEARTBEAT_SECONDS = 3.0  # seconds between tellings of the time, by which a page also knows that it is still connected
 
 
 class Feed:
@@ -57,7 +57,7 @@ class Feed:
                 news = "" if board == sent else f"event: board\ndata: {board}\n\n"
                 sent = board
                 yield f"event: now\ndata: {self._live.now():.3f}\n\n{news}"
-                beat = asyncio.get_running_loop().call_later(_BEAT, changed.set)
+                beat = asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, changed.set)
                 await changed.wait()
                 beat.cancel()
         finally:
@@ -66,4 +66,4 @@ class Feed:
     async def _watch(self) -> None:
         while self._screens:
             self.board()
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(_POLL_SECONDS)

@@ -13,7 +13,7 @@ from tiddlycam.web.access import Access
 
 NEEDS_KEY = "Scan the card on the table to change anything."
 NEEDS_CODE = "Scan a card on the table to see this."
-LONGEST_ADDRESS = 8000
+LONGEST_ADDRESS = 8000  # characters
 POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; connect-src {connect}; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

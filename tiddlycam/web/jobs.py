@@ -18,7 +18,7 @@ from tiddlycam.web.kept_upload import KeptUpload
 from tiddlycam.web.scratch import Scratch
 
 MOST_WAITING = 8
-_REMEMBERED = 4  # finished jobs; each may hold a video
+_FINISHED_JOBS_KEPT = 4  # finished jobs; each may hold a video
 
 Progress = Callable[[float], None]
 State = Literal["waiting", "working", "done", "failed"]
@@ -55,7 +55,7 @@ class Jobs:
             raise HTTPException(429, f"{MOST_WAITING} jobs are already waiting; try again when one has finished.")
 
     def add(self, job: Job) -> Job:
-        for old in [each for each in self.all() if each.over.is_set()][:-_REMEMBERED]:
+        for old in [each for each in self.all() if each.over.is_set()][:-_FINISHED_JOBS_KEPT]:
             self.forget(old.id)
         with self._lock:
             self._jobs[job.id] = job

@@ -22,7 +22,7 @@ from tiddlycam.record.atomic_write import atomic_write
 FOLDER = "uploads"
 _TICKET = "upload.json"
 _VERSION = 2
-_ABANDONED = 7 * 24 * 3600  # seconds since a piece last came
+_ABANDONED_SECONDS = 7 * 24 * 3600  # seconds since a piece last came
 _LONGEST_STEM = 50  # characters
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d|", re.IGNORECASE)  # Windows allows no file these names
 
@@ -32,7 +32,7 @@ class AnotherFile(Refusal):
 
 
 @dataclass(frozen=True)
-class _Ticket:
+class _UploadManifest:
     version: int
     names: tuple[str, ...]  # the sender's
     settings: Settings
@@ -41,7 +41,7 @@ class _Ticket:
     tries: int = 0  # at scoring it
 
 
-_TICKETS = TypeAdapter(_Ticket)
+_TICKETS = TypeAdapter(_UploadManifest)
 
 
 class KeptUpload:
@@ -59,7 +59,7 @@ class KeptUpload:
         cls, home: Path, names: Sequence[str], sizes: Sequence[int], settings: Settings, modified: int = 0
     ) -> KeptUpload:
         (folder := home / FOLDER / secrets.token_hex(8)).mkdir(parents=True)
-        _write(folder, _Ticket(_VERSION, tuple(names), settings, tuple(sizes), modified))
+        _write(folder, _UploadManifest(_VERSION, tuple(names), settings, tuple(sizes), modified))
         return cls(folder)
 
     @property
@@ -109,7 +109,7 @@ class KeptUpload:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _write(folder: Path, ticket: _Ticket) -> None:
+def _write(folder: Path, ticket: _UploadManifest) -> None:
     with atomic_write(folder / _TICKET) as draft:
         draft.write_bytes(_TICKETS.dump_json(ticket))
 
@@ -149,7 +149,7 @@ def unfinished_uploads(home: Path) -> Iterator[KeptUpload]:
             if upload.is_whole:
                 continue
             touched = max(path.stat().st_mtime for path in (upload.folder / _TICKET, *upload.paths) if path.exists())
-            if time.time() - touched > _ABANDONED and upload.claim():
+            if time.time() - touched > _ABANDONED_SECONDS and upload.claim():
                 upload.clear()
             else:
                 yield upload

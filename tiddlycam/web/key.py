@@ -15,8 +15,8 @@ from tiddlycam.record.atomic_write import write_whole
 FORMAT = 1
 FILE = "key.json"
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that can be mistaken for another
-_LENGTH = 16  # letters
-_GROUP = 4  # letters
+_KEY_LETTERS = 16  # letters
+_GROUP_LETTERS = 4  # letters
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def lasting_key(home: Path) -> str:
 
 
 def _new_key() -> str:
-    return _spelt(secrets.token_bytes(_LENGTH))
+    return _spelt(secrets.token_bytes(_KEY_LETTERS))
 
 
 def _save(home: Path, keys: Keys) -> None:
@@ -81,8 +81,8 @@ def _plain(key: str) -> str:
 
 def _spelt(chance: bytes) -> str:
     number, base = int.from_bytes(chance), len(_LETTERS)
-    letters = "".join(_LETTERS[number // base**place % base] for place in range(_LENGTH))
-    return "-".join(letters[start : start + _GROUP] for start in range(0, _LENGTH, _GROUP))
+    letters = "".join(_LETTERS[number // base**place % base] for place in range(_KEY_LETTERS))
+    return "-".join(letters[start : start + _GROUP_LETTERS] for start in range(0, _KEY_LETTERS, _GROUP_LETTERS))
 
 
 def _read(path: Path) -> Keys:
@@ -90,9 +90,9 @@ def _read(path: Path) -> Keys:
         match stored := json.loads(path.read_bytes()):
             case {"format": int(version)} if version > FORMAT:
                 raise Refusal(f"{path} was saved by a newer TiddlyCam (format {version}); upgrade to use it.")
-            case {"format": int(), "key": str(key)} if len(_plain(key)) >= _LENGTH:
+            case {"format": int(), "key": str(key)} if len(_plain(key)) >= _KEY_LETTERS:
                 code = stored.get("watchers_code", Keys.following(key).watchers_code)
-                if isinstance(code, str) and len(_plain(code)) >= _LENGTH:
+                if isinstance(code, str) and len(_plain(code)) >= _KEY_LETTERS:
                     return Keys(key, code)
     except (ValueError, RecursionError):
         pass

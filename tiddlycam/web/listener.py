@@ -1,6 +1,6 @@
 """HTTP and HTTPS on one port, told apart by a connection's first byte.
 
-One port keeps old scripts and printed addresses working, and leaves only one to open in a firewall.
+One port lets a script or a typed address do without HTTPS, and leaves only one to open in a firewall.
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ from collections.abc import Callable
 from tiddlycam.model.errors import Refusal
 
 _TLS_HANDSHAKE = b"\x16"
-_PATIENCE = 20.0  # seconds for the first byte, and again for a handshake
+_HANDSHAKE_SECONDS = 20.0  # seconds for the first byte, and again for a handshake
 _MOST_UNDECIDED = 100  # connections; with more, the one that has been silent longest is dropped
-_PAUSE = 0.1  # seconds, after the system refuses a connection
+_RETRY_SECONDS = 0.1  # seconds, after the system refuses a connection
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -41,7 +41,7 @@ async def accept_both(listener: socket.socket, protocol: Callable[[], asyncio.Pr
         try:
             connection, _ = await loop.sock_accept(listener)
         except OSError:
-            await asyncio.sleep(_PAUSE)
+            await asyncio.sleep(_RETRY_SECONDS)
             continue
         task = asyncio.create_task(_hand_over(connection, protocol, tls))
         undecided[task] = None
@@ -56,7 +56,7 @@ async def _hand_over(connection: socket.socket, protocol: Callable[[], asyncio.P
     try:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if await _first_byte(connection) == _TLS_HANDSHAKE:
-            await loop.connect_accepted_socket(protocol, connection, ssl=tls, ssl_handshake_timeout=_PATIENCE)
+            await loop.connect_accepted_socket(protocol, connection, ssl=tls, ssl_handshake_timeout=_HANDSHAKE_SECONDS)
         else:
             await loop.connect_accepted_socket(protocol, connection)
     except (OSError, asyncio.CancelledError):  # every browser breaks off one handshake, to show its warning
@@ -67,7 +67,7 @@ async def _first_byte(connection: socket.socket) -> bytes:
     loop, arrived = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(connection, arrived.set)
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_HANDSHAKE_SECONDS):
             await arrived.wait()
     finally:
         loop.remove_reader(connection)

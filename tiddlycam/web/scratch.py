@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _PREFIX = ".scratch-"
-_ABANDONED = 24 * 3600  # seconds
+_ABANDONED_SECONDS = 24 * 3600  # seconds
 
 
 class Scratch:
@@ -32,5 +32,5 @@ def _sweep(home: Path) -> None:
     """Clears what a power cut left behind."""
     for old in home.glob(f"{_PREFIX}*"):
         with suppress(OSError):
-            if time.time() - old.stat().st_mtime > _ABANDONED:
+            if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
                 shutil.rmtree(old)

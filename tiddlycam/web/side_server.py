@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from fastapi import FastAPI
 
 from tiddlycam.web.serve import serve
-from tiddlycam.web.site import Door
+from tiddlycam.web.site import ServerEntrance
 
 
 class SideServer:
@@ -30,7 +30,7 @@ class SideServer:
         self._thread: threading.Thread | None = None
         self._app: Future[FastAPI] = Future()
 
-    def open(self) -> Door:
+    def open(self) -> ServerEntrance:
         """Returns once it is listening, or raises what stopped it."""
         with self._lock:
             if self._afresh or self._thread is None or not self._thread.is_alive():
@@ -43,7 +43,7 @@ class SideServer:
             except Exception:
                 self.close()
                 raise
-            return Door(access.secure_port, access.keys and access.keys.key)
+            return ServerEntrance(access.secure_port, access.keys and access.keys.key)
 
     def close(self) -> None:
         self._stop.set()

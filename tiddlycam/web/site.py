@@ -23,7 +23,7 @@ from tiddlycam.web.access import Access
 from tiddlycam.web.feed import Feed
 from tiddlycam.web.guard import NEEDS_KEY
 from tiddlycam.web.jobs import Jobs, Progress
-from tiddlycam.web.records import RecentRecords
+from tiddlycam.web.recent_records import RecentRecords
 from tiddlycam.web.videos import Videos
 from tiddlycam.web.viewfinder import Viewfinder
 
@@ -40,7 +40,7 @@ class UploadScorer(Protocol):
 
 
 @dataclass(frozen=True)
-class Door:
+class ServerEntrance:
     """The way into another server on this computer."""
 
     port: int
@@ -48,7 +48,7 @@ class Door:
 
 
 class Openable(Protocol):
-    def open(self) -> Door: ...
+    def open(self) -> ServerEntrance: ...
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.footage import clips
 from tiddlycam.web.jobs import Job, Jobs, Progress
 
-_FRESH = 30.0  # seconds for which one copy serves, even if the match is still being filmed
+_COPY_LASTS_SECONDS = 30.0  # seconds for which one copy serves, even if the match is still being filmed
 _WORTH_WAITING = 1.0  # seconds
 
 
@@ -57,7 +57,7 @@ class Videos:
         return path if path and path.is_file() else None
 
     def _is_fresh(self, video: Video) -> bool:
-        return time.monotonic() - video.since < _FRESH and (video.path is None or video.path.is_file())
+        return time.monotonic() - video.since < _COPY_LASTS_SECONDS and (video.path is None or video.path.is_file())
 
     def _making(self, match: str, video: Video) -> Job:
         def make(_: Progress) -> None:

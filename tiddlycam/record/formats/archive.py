@@ -18,7 +18,7 @@ from tiddlycam.record.atomic_write import atomic_write
 ABOUT = "about.json"
 MOST_MEMBERS = 100_000
 _MOST_ABOUT = 16_000_000  # bytes
-_BLOCK = 1 << 20
+_BLOCK_BYTES = 1 << 20
 # What zipfile and json raise on damage. RuntimeError is for a password, an unknown method, or endless nesting.
 _DAMAGE = (BadZipFile, EOFError, KeyError, OSError, OverflowError, RuntimeError, ValueError, struct.error, zlib.error)
 
@@ -57,7 +57,7 @@ class Unpacking:
         """Never more than `sizes` says, and the last is followed by a check of them all."""
         try:
             with self._archive.open(name) as member:
-                while block := member.read(_BLOCK):
+                while block := member.read(_BLOCK_BYTES):
                     yield block
         except _DAMAGE as fault:
             raise self.damaged(f"{name} is missing or cannot be read") from fault

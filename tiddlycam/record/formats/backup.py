@@ -24,12 +24,12 @@ from tiddlycam.record.database import Damaged
 from tiddlycam.record.formats import match_file
 from tiddlycam.record.formats.archive import Format, Unpacking, packing, unpacking
 from tiddlycam.record.library import hub_log, hub_merging, moved_video, people, table_memory
-from tiddlycam.record.library.cards import MatchCard
 from tiddlycam.record.library.catalogue import catalogue
 from tiddlycam.record.library.hub_log import HubLog, Row
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.library.redaction import Redaction
 from tiddlycam.record.library.roster import NOBODY, gather_roster, home_of, read_roster
+from tiddlycam.record.library.score_cards import MatchCard
 from tiddlycam.record.video.footage import clips
 
 SUFFIX = ".tiddlycam-backup"

@@ -26,7 +26,8 @@ from tiddlycam.rules import Position
 SUFFIX = ".case"
 FORMAT = Format("fault pack", 2, 10**9)
 _MOST_PICTURE_BYTES = 20 * 10**6
-_REPLAY_FILE, _MOST_REPLAY_BYTES = "replay.json", 250 * 10**6
+_REPLAY_FILE = "replay.json"
+_MOST_REPLAY_BYTES = 250 * 10**6
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Pack:
     replay: MatchReplay | None = None  # version 1 has none
 
 
-_PACK, _REPLAY = TypeAdapter(Pack), TypeAdapter(MatchReplay)
+_PACK = TypeAdapter(Pack)
+_REPLAY = TypeAdapter(MatchReplay)
 
 
 def save(log: Log, path: Path) -> None:

@@ -28,12 +28,12 @@ from tiddlycam.model.table import Table
 from tiddlycam.record.atomic_write import atomic_write
 from tiddlycam.record.formats.archive import Format, Unpacking, packing, unpacking
 from tiddlycam.record.library import people
-from tiddlycam.record.library.cards import MatchCard
 from tiddlycam.record.library.catalogue import catalogue
 from tiddlycam.record.library.in_play import is_being_played
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.library.redaction import Redaction
 from tiddlycam.record.library.roster import Roster, read_roster
+from tiddlycam.record.library.score_cards import MatchCard
 from tiddlycam.record.match.entry_text import copy_entries, read_entry, write_entry
 from tiddlycam.record.match.log import Log
 from tiddlycam.record.match.merging import merge, shared_opening

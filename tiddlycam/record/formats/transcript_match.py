@@ -16,8 +16,9 @@ from tiddlycam.record.library.roster import enrolled
 from tiddlycam.record.match.log import Log
 from tiddlycam.rules import Start, Transcript, write_move, write_transcripts
 
-_APART = 0.001  # seconds between moves: a transcript has no times, and this keeps their order
-_FIRST_YEAR, _LAST_YEAR = 1971, 2999
+_MOVE_GAP_SECONDS = 0.001  # seconds between moves: a transcript has no times, and this keeps their order
+_FIRST_YEAR = 1971
+_LAST_YEAR = 2999
 
 
 def add(library: Library, games: Sequence[Transcript]) -> str:
@@ -42,7 +43,7 @@ def add(library: Library, games: Sequence[Transcript]) -> str:
             for number, (game, chosen, moves) in enumerate(zip(games, settings, lines, strict=True), 1):
                 log.append(Kind.CALL, t, Arranged(number, {number: chosen}, chosen, "the transcript's heading"))
                 for index, line in enumerate(moves):
-                    t = round(t + _APART, 3)
+                    t = round(t + _MOVE_GAP_SECONDS, 3)
                     log.append(
                         Kind.CALL, t, Played(number, t, line, set_out=None if index else set_out_of(game.opening))
                     )

@@ -24,10 +24,10 @@ from tiddlycam.model.entries import Discarded, Filmed
 from tiddlycam.model.errors import Refusal
 from tiddlycam.model.person import Person, first_id, name_key
 from tiddlycam.record.atomic_write import atomic_write
-from tiddlycam.record.library.cards import MatchCard, match_card
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.library.part_scored import SCORING, STOPPED
 from tiddlycam.record.library.roster import read_roster
+from tiddlycam.record.library.score_cards import MatchCard, match_card
 from tiddlycam.record.library.statistics import Figures, total
 from tiddlycam.record.match.fold import MatchRecord, read_match
 from tiddlycam.record.match.log import FILE, Log

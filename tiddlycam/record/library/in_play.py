@@ -14,7 +14,7 @@ from tiddlycam.record.library.part_scored import is_being_scored
 
 IN_PLAY = "in-play"  # an empty file in the match's folder, which outlives a crash
 _LOCK = "live.lock"
-_GLANCE = 0.3  # seconds; whoever only looks holds the lock for less than this
+_LOCK_WAIT_SECONDS = 0.3  # seconds; whoever only looks holds the lock for less than this
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def is_being_played(library: Library, match: str) -> bool:
     if not (library.folder(match) / IN_PLAY).exists():
         return is_being_scored(library.folder(match))
     try:
-        with FileLock(library.root / _LOCK).acquire(_GLANCE):
+        with FileLock(library.root / _LOCK).acquire(_LOCK_WAIT_SECONDS):
             return False
     except Timeout:
         return True

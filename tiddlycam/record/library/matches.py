@@ -22,7 +22,7 @@ from tiddlycam.record.match.recovery import open_or_recover
 
 IMPORTED = "imported"  # an empty file in the folder of a match that was played somewhere else
 _ID = re.compile(r"[0-9]{6,}-[0-9a-f]{6}")
-_ABANDONED = 24 * 3600  # seconds
+_ABANDONED_SECONDS = 24 * 3600  # seconds
 
 
 def home() -> Path:
@@ -107,7 +107,7 @@ class Library:
         """Clears what a power cut left of a match on its way in or out, which may be gigabytes."""
         for folder in (*self.matches.glob(".arriving-*"), *self.matches.glob(".leaving-*")):
             with suppress(OSError):
-                if time.time() - folder.stat().st_mtime > _ABANDONED:
+                if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
                     shutil.rmtree(folder)
 
     def _names(self) -> list[str]:

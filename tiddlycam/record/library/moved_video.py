@@ -17,7 +17,7 @@ from tiddlycam.record.video.footage import clips, stored_path
 
 _SAME_START = 0.05  # seconds
 _SAME_LENGTH = 1.0  # seconds: a container's own figure is this near to what its frames add up to
-_GLIMPSE = 1 << 20  # bytes
+_COMPARED_BYTES = 1 << 20  # bytes
 
 
 def missing(log: Log) -> list[Filmed]:
@@ -39,7 +39,7 @@ def glimpse(video: Path) -> str | None:
     if not video.is_file():
         return None
     with suppress(OSError), video.open("rb") as file:
-        return f"{video.stat().st_size}-{hashlib.sha256(file.read(_GLIMPSE)).hexdigest()}"
+        return f"{video.stat().st_size}-{hashlib.sha256(file.read(_COMPARED_BYTES)).hexdigest()}"
     return None
 
 

@@ -20,17 +20,17 @@ SCORING = "scoring.json"
 STOPPED = "stopped.json"  # the same file, once the log says so
 _VERSION = 2
 _LOCK = "scoring.lock"
-_GLANCE = 0.3  # seconds; whoever only looks holds the lock for less than this
+_LOCK_WAIT_SECONDS = 0.3  # seconds; whoever only looks holds the lock for less than this
 
 
 @dataclass(frozen=True)
-class _Mark:
+class _ScoringFile:
     version: int
     parts: tuple[Filmed, ...]  # with the lengths that the files claim
     stamps: tuple[tuple[int, int], ...] = ()  # each file's size in bytes, and when it was changed in nanoseconds
 
 
-_MARK = TypeAdapter(_Mark)
+_MARK = TypeAdapter(_ScoringFile)
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def being_scored(folder: Path, parts: Sequence[Filmed], files: Sequence[Path] = 
     """If this is left by an exception, or never, the next to open the match notes where the scoring stopped."""
     with FileLock(folder / _LOCK):
         with atomic_write(folder / SCORING) as draft:
-            draft.write_bytes(_MARK.dump_json(_Mark(_VERSION, tuple(parts), _stamps(files))))
+            draft.write_bytes(_MARK.dump_json(_ScoringFile(_VERSION, tuple(parts), _stamps(files))))
         yield
         (folder / SCORING).unlink()
     (folder / _LOCK).unlink(missing_ok=True)
@@ -48,7 +48,7 @@ def is_being_scored(folder: Path) -> bool:
     if not (folder / SCORING).exists():
         return False
     try:
-        with FileLock(folder / _LOCK, _GLANCE):
+        with FileLock(folder / _LOCK, _LOCK_WAIT_SECONDS):
             return False
     except Timeout:
         return True
@@ -78,15 +78,15 @@ def stopped_on(matches: Path, paths: Sequence[str]) -> list[str]:
 
 def saw_the_same(folder: Path, parts: Sequence[Filmed], files: Sequence[Path]) -> bool:
     """Whether a stopped match was scoring these files, as they are now and at these times."""
-    return _Mark(_VERSION, tuple(parts), _stamps(files)) in (_read(folder / name) for name in (SCORING, STOPPED))
+    return _ScoringFile(_VERSION, tuple(parts), _stamps(files)) in (_read(folder / name) for name in (SCORING, STOPPED))
 
 
 def _stamps(files: Sequence[Path]) -> tuple[tuple[int, int], ...]:
     return tuple((facts.st_size, facts.st_mtime_ns) for facts in map(Path.stat, files))
 
 
-def _read(path: Path) -> _Mark:
+def _read(path: Path) -> _ScoringFile:
     try:
         return _MARK.validate_json(path.read_bytes())
     except (OSError, ValidationError):
-        return _Mark(_VERSION, ())
+        return _ScoringFile(_VERSION, ())

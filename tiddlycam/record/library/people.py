@@ -11,10 +11,10 @@ from pathlib import Path
 from tiddlycam.model.errors import Conflict, Refusal
 from tiddlycam.model.person import Person, check_handicap, name_key, tidy_name
 from tiddlycam.record.library import hub_log
-from tiddlycam.record.library.cards import MatchCard
 from tiddlycam.record.library.catalogue import catalogue, people_in
 from tiddlycam.record.library.matches import Library
 from tiddlycam.record.library.roster import Roster, changing_roster, home_of, read_roster
+from tiddlycam.record.library.score_cards import MatchCard
 
 
 def libraries(home: Path) -> tuple[Library, Library]:

@@ -21,7 +21,7 @@ from tiddlycam.record.library import hub_log
 
 FILE = "people.json"
 VERSION = 2
-_PATIENCE = 5.0  # seconds to wait for another program's change
+_LOCK_WAIT_SECONDS = 5.0  # seconds to wait for another program's change
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class _Stored(_Version):
     people: list[Person]
 
 
-_VERSION, _STORED = TypeAdapter(_Version), TypeAdapter(_Stored)
+_VERSION = TypeAdapter(_Version)
+_STORED = TypeAdapter(_Stored)
 
 
 @dataclass(eq=False)
@@ -162,7 +163,7 @@ def changing_roster(home: Path) -> Iterator[Roster]:
     """Lends the roster, and saves what was done to it."""
     path = home_of(home) / FILE
     try:
-        with FileLock(path.with_name("people.lock"), _PATIENCE):
+        with FileLock(path.with_name("people.lock"), _LOCK_WAIT_SECONDS):
             before = _to_change(path)
             yield (roster := Roster(dict(before)))
             if roster.people != before:

@@ -11,7 +11,7 @@ from operator import attrgetter
 from tiddlycam.record.match.fold import GameRecord, Step
 from tiddlycam.rules import Colour, Fate, Pass, Result
 
-_UNTIMED = 0.01  # seconds; moves read from a transcript are given times closer than this
+_UNTIMED_GAP_SECONDS = 0.01  # seconds; moves read from a transcript are given times closer than this
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def game_figures(record: GameRecord) -> dict[str, Figures]:
             for wink in caught:
                 totals[lineup[wink.colour]] += Figures(squops_suffered=1)
     for earlier, step in pairwise(each for each in record.steps if each.shot or isinstance(each.move, Pass)):
-        if step.shot and _timed(earlier) and _timed(step) and step.at - earlier.at > _UNTIMED:
+        if step.shot and _timed(earlier) and _timed(step) and step.at - earlier.at > _UNTIMED_GAP_SECONDS:
             seconds = record.clock.elapsed(step.at) - record.clock.elapsed(earlier.at)
             totals[lineup[step.shot.colour]] += Figures(timed_shots=1, seconds=seconds)
     if result := record.game.result:

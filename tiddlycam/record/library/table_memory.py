@@ -16,7 +16,7 @@ from tiddlycam.record.formats import table_file
 FOLDER = "tables"
 MOST_TABLES = 8
 _SAME_PLACE = 0.02  # of the picture's diagonal: a mat whose corners are all this near another's is that mat
-_UNMOVED = 0.004  # of the diagonal: a sway this small is not worth a write to a memory card
+_UNMOVED_SHARE = 0.004  # of the diagonal: a sway this small is not worth a write to a memory card
 
 
 class TableMemory:
@@ -62,7 +62,7 @@ class TableMemory:
 
 def _unchanged(was: Table, now: Table) -> bool:
     said = [(table.layout.mat, table.layout.by_hand, table.counted, counts_of(table.winks)) for table in (was, now)]
-    return said[0] == said[1] and _apart(was, now) < _UNMOVED
+    return said[0] == said[1] and _apart(was, now) < _UNMOVED_SHARE
 
 
 def _apart(one: Table, other: Table) -> float:

@@ -17,7 +17,7 @@ from tiddlycam.model.coded_frame import Codec, CodedStream
 from tiddlycam.model.errors import Refusal
 from tiddlycam.web.address import is_loopback
 from tiddlycam.web.bodies import body
-from tiddlycam.web.routes.cards import Way, address_for_phones, way_in
+from tiddlycam.web.routes.cards import WayIn, address_for_phones, way_in
 from tiddlycam.web.schema import takes_file
 from tiddlycam.web.site import TheSite, TheTable, key_holder
 
@@ -30,7 +30,7 @@ router = APIRouter(prefix="/api/camera", dependencies=[Depends(key_holder)])
 class CameraState:
     source: Source
     trouble: str | None
-    phone: Way | None  # None if no other device can reach this computer
+    phone: WayIn | None  # None if no other device can reach this computer
 
 
 @dataclass(frozen=True)

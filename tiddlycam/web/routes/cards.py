@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api", dependencies=[Depends(key_holder)])
 
 
 @dataclass(frozen=True)
-class Way:
+class WayIn:
     """One way in. `code` is a picture of the QR code, which leads to `address` with `key`."""
 
     address: str
@@ -36,10 +36,10 @@ class HotspotCard:
 
 
 @dataclass(frozen=True)
-class Card(Way):
+class Card(WayIn):
     name: str
-    watcher: Way
-    by_number: Way | None  # a Pi's present IP address, since older Android cannot look up its name
+    watcher: WayIn
+    by_number: WayIn | None  # a Pi's present IP address, since older Android cannot look up its name
     hotspot: HotspotCard | None
 
 
@@ -87,5 +87,5 @@ def address_for_phones(site: Site, request: Request) -> str:
     return url(reachable_host(site.access.host) if unfit else host, site.access.secure_port)
 
 
-def way_in(address: str, key: str) -> Way:
-    return Way(address, key, qr_code(f"{address}#key={key}"))
+def way_in(address: str, key: str) -> WayIn:
+    return WayIn(address, key, qr_code(f"{address}#key={key}"))

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import FileResponse, JSONResponse, Response
 
-from tiddlycam.announce.happenings import redo_text, undo_text
+from tiddlycam.announce.undo_words import redo_text, undo_text
 from tiddlycam.model.commands import Command, Correction
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.library.catalogue import by_day_played, careers, catalogue, chosen, people_in

@@ -1,23 +1,32 @@
-"""How far a table is from being ready."""
+"""How far a table is from being ready, and the report that is saved when it will not be."""
 
 from __future__ import annotations
 
+import asyncio
+import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException, Response
+from starlette.concurrency import run_in_threadpool
 
 from tiddlycam.announce.table_words import count_questions, order_text, set_text
 from tiddlycam.model.corners import order_of_play
 from tiddlycam.model.lens import Point
 from tiddlycam.model.table import Table, counts_of
 from tiddlycam.model.wink_set import Size
+from tiddlycam.record.formats import setup_report
 from tiddlycam.rules import Colour
 from tiddlycam.session.corners import seen_elsewhere, snap
 from tiddlycam.session.status import Phase, Status
 from tiddlycam.web.bodies import body
-from tiddlycam.web.site import TheTable
+from tiddlycam.web.schema import gives_file
+from tiddlycam.web.site import TheSite, TheTable
+
+_reporting = asyncio.Lock()  # a sample holds hundreds of megabytes
 
 router = APIRouter(prefix="/api")
 
@@ -85,6 +94,25 @@ def snap_corner(table: TheTable, pointed: Annotated[Pointed, body(Pointed)]) -> 
     """The corner of the mat that is within a thumb's reach of `point_px`. Nothing is changed."""
     point, view = pointed.point_px, table.live.view()
     return Snap(snap(view, [point])[0] if view else None)
+
+
+@router.post("/setup-report", **gives_file("application/zip"))
+async def save_report(site: TheSite) -> Response:
+    if site.save_setup_report is None:
+        raise HTTPException(404, "No camera is in use here, so there is nothing to report on.")
+    if _reporting.locked():
+        raise HTTPException(429, "A report is being made already. Try again in a moment.")
+    async with _reporting:
+        return await run_in_threadpool(_download, site.save_setup_report)
+
+
+def _download(save: Callable[[Path], None]) -> Response:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "tiddlycam-report.zip")
+        save(path)
+        saved, _ = setup_report.load(path)
+        headers = {"content-disposition": f'attachment; filename="{path.name}"', "frames": str(len(saved.clip))}
+        return Response(path.read_bytes(), media_type="application/zip", headers=headers)
 
 
 def _winks_view(status: Status, table: Table) -> WinksView:

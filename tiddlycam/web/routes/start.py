@@ -6,13 +6,13 @@ from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 
-from tiddlycam.web.site import Door, TheSite
+from tiddlycam.web.site import ServerEntrance, TheSite
 
 router = APIRouter(prefix="/api")
 
 
 @router.post("/start/{what}")
-def start_beside(site: TheSite, what: Literal["event", "demo"]) -> Door:
+def start_beside(site: TheSite, what: Literal["event", "demo"]) -> ServerEntrance:
     if what not in site.side_servers:
         command = "hub" if what == "event" else what
         raise HTTPException(404, f"Run `tiddlycam {command}` for that, or start TiddlyCam with no command.")

@@ -36,7 +36,7 @@ class RulingMade(TypedDict):
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _OfferedRuling:
     match: str
     winks: WinkSet
     reading: Reading
@@ -49,7 +49,7 @@ class PocketUmpire:
 
     def __init__(self, reader: CloseUpReader) -> None:
         self._reader = reader
-        self._offers: dict[str, _Offer] = {}
+        self._offers: dict[str, _OfferedRuling] = {}
         self._ruling = threading.Lock()
 
     def read(self, path: Path, live: Live | None) -> UmpireView:
@@ -62,7 +62,7 @@ class PocketUmpire:
             picture = UmpiredPicture(image, lens, winks, reading, proposal.names if proposal else {})
             name = secrets.token_hex(8)
             if status and proposal and proposal.ruling:
-                offer = _Offer(status.match, winks, reading, proposal, picture.evidence())
+                offer = _OfferedRuling(status.match, winks, reading, proposal, picture.evidence())
                 with self._ruling:
                     self._offers = dict([*self._offers.items(), (name, offer)][-_MOST_OFFERS:])
             return {

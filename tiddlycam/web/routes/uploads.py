@@ -31,10 +31,10 @@ LARGEST_UPLOAD = match_file.MOST_BYTES
 LARGEST_PIECE = 2**24  # bytes
 MOST_PARTS = 20
 MOST_UNFINISHED = 8
-_SPARE = 300 * 10**6  # bytes of disk, left free for a game in play
+_SPARE_DISK_BYTES = 300 * 10**6  # bytes of disk, left free for a game in play
 _LONGEST_STALL = 120  # seconds
 _LONGEST_NAME = 80  # characters
-_PATIENCE = 5.0  # seconds to wait for another piece to be written, or for a page that is glancing at the upload
+_CLAIM_SECONDS = 5.0  # seconds to wait for another piece to be written, or for a page that is glancing at the upload
 _MOST_TRIES = 3  # after which the upload may be what stops the server, and it waits to be asked for
 _TOO_FULL = "The disk is too full for this upload; delete some matches."
 
@@ -80,7 +80,7 @@ router = APIRouter(prefix="/api", lifespan=_carrying_on)
 
 def room_for_upload(library: Library) -> int:
     folder = next(each for each in (library.root.absolute(), *library.root.absolute().parents) if each.exists())
-    return max(min(shutil.disk_usage(folder).free - _SPARE, LARGEST_UPLOAD), 0)
+    return max(min(shutil.disk_usage(folder).free - _SPARE_DISK_BYTES, LARGEST_UPLOAD), 0)
 
 
 @router.get("/uploads")
@@ -107,7 +107,7 @@ async def send_piece(site: TheSite, request: Request, upload: str, at: Annotated
 @router.delete("/uploads/{upload}", status_code=204)
 def give_up(site: TheSite, upload: str) -> None:
     for kept in unfinished_uploads(site.library.root):
-        if kept.id == upload and kept.claim(_PATIENCE):
+        if kept.id == upload and kept.claim(_CLAIM_SECONDS):
             kept.clear()
 
 
@@ -128,7 +128,7 @@ async def upload(
         raise Refusal("Give one name and one size for each file.")
     new = NewUpload(tuple(map(UploadFile, name, size)), read(Settings, json_object(settings)), modified)
     kept = await run_in_threadpool(_create, site, new)
-    kept.claim(_PATIENCE)
+    kept.claim(_CLAIM_SECONDS)
     try:
         at, piece = 0, bytearray()
         async for chunk in _chunks(request):
@@ -180,7 +180,7 @@ def _add_piece(site: Site, upload: str, at: int, piece: bytes) -> UploadView:
     _check_length(kept, at + len(piece))
     if len(piece) > room_for_upload(site.library):
         raise HTTPException(413, _TOO_FULL)
-    if not kept.claim(_PATIENCE):
+    if not kept.claim(_CLAIM_SECONDS):
         raise Conflict("That upload is being sent from somewhere else.")
     try:
         if kept.is_whole:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from tiddlycam.announce.counting import sureness_text
+from tiddlycam.announce.count_words import sureness_text
 from tiddlycam.announce.words import describe, match_score
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.entries import Kind

@@ -8,8 +8,8 @@ from typing import cast
 
 from typing_extensions import TypedDict
 
-from tiddlycam.record.library.cards import GameCard, MatchCard
 from tiddlycam.record.library.catalogue import BEING_SCORED, Career
+from tiddlycam.record.library.score_cards import GameCard, MatchCard
 from tiddlycam.record.library.statistics import Figures
 from tiddlycam.rules import Colour, Side
 

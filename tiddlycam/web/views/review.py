@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 from typing_extensions import TypedDict
 
-from tiddlycam.announce.happenings import happening, redo_text, undo_text
-from tiddlycam.announce.reasons import rule_applied
+from tiddlycam.announce.rule_words import rule_applied
+from tiddlycam.announce.undo_words import happening, redo_text, undo_text
 from tiddlycam.announce.words import consequences, match_text, turn_text
 from tiddlycam.model.clock import clock_text
 from tiddlycam.model.entries import Body, Calibrated, Clocked, Entry, Kind, Noted, Played, Struck
@@ -36,7 +36,7 @@ from tiddlycam.web.views.listing import figures_view
 from tiddlycam.web.views.places import Overruled, drawn, overruled
 from tiddlycam.web.views.table import SettingsView, TableView, table_view
 
-_SETTLING = 4.0  # the longest that winks are taken to need to come to rest, in seconds
+_SETTLING_SECONDS = 4.0  # the longest that winks are taken to need to come to rest, in seconds
 _TOO_CLOSE_SIGMAS = 2.0
 
 
@@ -139,7 +139,7 @@ def _step_view(
     first = step.history[0]
     settled = min(
         first.t if first.kind is Kind.CALL else step.at,
-        step.at + _SETTLING,
+        step.at + _SETTLING_SECONDS,
         following.at - 0.05 if following else math.inf,
     )
     return {

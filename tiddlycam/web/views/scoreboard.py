@@ -9,7 +9,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from tiddlycam.announce.announcer import Line
-from tiddlycam.announce.happenings import redo_text, undo_text
+from tiddlycam.announce.undo_words import redo_text, undo_text
 from tiddlycam.announce.words import match_text, turn_text
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Question, as_played
 from tiddlycam.rules import Colour, Game, Pass, Side

@@ -25,7 +25,7 @@ from tiddlycam.rules import Colour, Position, Rules, Wink
 from tiddlycam.session.umpire import ProposedRuling
 
 _PICTURE_PX = 1100  # the longer side of each picture that is sent
-_MARGIN = 0.6  # small winks' widths, round a pile
+_MARGIN_WINKS = 0.6  # small winks' widths, round a pile
 _JPEG_QUALITY = 88
 _GOOD_WINK_PX = 150  # across a small wink, beyond which coming closer gains little
 _GOOD_DEGREES = 15  # from straight above
@@ -202,7 +202,7 @@ class UmpiredPicture:
         rims = np.vstack([self._rim(index) for index in indices])
         px = self.lens.to_px(rims)
         x, y = rims.mean(0).tolist()
-        margin = _MARGIN * self.winks.small_mm * self.lens.px_per_mm((x, y))
+        margin = _MARGIN_WINKS * self.winks.small_mm * self.lens.px_per_mm((x, y))
         box = Box(*map(int, px.min(0) - margin), *map(int, px.max(0) + margin)).within(*self.lens.size)
         crop = self.image[box.top : box.bottom, box.left : box.right]
         zoom = _PICTURE_PX / max(crop.shape[:2])

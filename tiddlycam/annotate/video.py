@@ -12,8 +12,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tiddlycam.annotate import panel, reel
-from tiddlycam.annotate.edit import Span, moves
+from tiddlycam.annotate import clip_frames, panel
+from tiddlycam.annotate.cut_list import Span, moves
 from tiddlycam.annotate.encoder import MOST_RATE, encode
 from tiddlycam.annotate.lettering import BLACK
 from tiddlycam.annotate.overlay import Marks, Projection, drawn_table, from_above
@@ -32,11 +32,11 @@ from tiddlycam.rules import Fate
 
 WIDTH = PREVIEW_PX
 LONGEST_HOURS = 12
-_PLAN_HEIGHT = 656
-_TICK = 0.5  # seconds between frames while nothing moves
-_NOISE = 14  # grey levels of the small view
-_GAP = 3.0  # seconds without video before the drawn table takes over
-_LINGER = 5.0  # seconds for which a finished game's winks stay outlined; then they are cleared away
+_PLAN_HEIGHT_PX = 656
+_STILL_FRAME_SECONDS = 0.5  # seconds between frames while nothing moves
+_NOISE_LEVELS = 14  # grey levels of the small view
+_VIDEO_GAP_SECONDS = 3.0  # seconds without video before the drawn table takes over
+_OUTLINES_LINGER_SECONDS = 5.0  # seconds for which a finished game's winks stay outlined; then they are cleared away
 _CLOSE_UP_MM = 80.0
 _ANY_LENS = Lens((1, 1), ((1, 0, 0), (0, 1, 0), (0, 0, 1)), (0, 0), (0, 0, 1))
 _USUAL_TABLE = Table(Layout(_ANY_LENS, Mat(), Pot((0, 0))), WinkSet({}))
@@ -54,19 +54,25 @@ def film(
     commentary: bool = False,
 ) -> None:
     footage = clips(log)
-    end = max([*(clip.start + clip.seconds for clip in footage), *(s.at + _LINGER for _, s in moves(record)[-1:]), 1])
+    end = max(
+        [
+            *(clip.start + clip.seconds for clip in footage),
+            *(s.at + _OUTLINES_LINGER_SECONDS for _, s in moves(record)[-1:]),
+            1,
+        ]
+    )
     spans = [span._replace(end=min(span.end, end)) for span in spans]
     length = spans[-1].end + spans[-1].shift
     if length > LONGEST_HOURS * 3600:
         raise Refusal(f"A video can be at most {LONGEST_HOURS} hours long; export this one without the waiting.")
-    painter = _Painter(log, record, reel.picture_size(footage))
+    painter = _Painter(log, record, clip_frames.picture_size(footage))
 
     def pictures(frames: Iterator[tuple[float, Frame]]) -> Iterator[tuple[float, Image]]:
         """Most of a game is a still table, which needs only enough frames to keep the clock going."""
         painted, picture, small, now = -math.inf, None, None, 0.0
         for span, t, frame in _moments(frames, spans):
             now = t + span.shift
-            if frame is None or t - painted >= _TICK or _differ(small, frame.small()):
+            if frame is None or t - painted >= _STILL_FRAME_SECONDS or _differ(small, frame.small()):
                 painted, picture, small = t, painter.paint(t, frame), frame.small() if frame else None
                 yield now, picture
             if progress:
@@ -74,12 +80,12 @@ def film(
         if picture is not None and painted < t:
             yield now, picture
 
-    with closing(reel.frames(footage, spans)) as frames:
+    with closing(clip_frames.frames(footage, spans)) as frames:
         encode(path, pictures(frames), soundtrack(record, spans) if commentary else None)
 
 
 def _differ(before: Image | None, now: Image) -> bool:
-    return before is None or before.shape != now.shape or cv2.norm(before, now, cv2.NORM_INF) > _NOISE
+    return before is None or before.shape != now.shape or cv2.norm(before, now, cv2.NORM_INF) > _NOISE_LEVELS
 
 
 def _moments(
@@ -92,8 +98,10 @@ def _moments(
         while True:
             shown = waiting if waiting and waiting[0] < span.end else None
             until = shown[0] if shown else span.end
-            if until - t > _GAP or (t == span.start and not shown):
-                ticks = np.arange(t + _TICK * (t > span.start), until - 2 / MOST_RATE, _TICK)
+            if until - t > _VIDEO_GAP_SECONDS or (t == span.start and not shown):
+                ticks = np.arange(
+                    t + _STILL_FRAME_SECONDS * (t > span.start), until - 2 / MOST_RATE, _STILL_FRAME_SECONDS
+                )
                 yield from ((span, float(tick), None) for tick in (*ticks, until - 1 / MOST_RATE))
             if not shown:
                 break
@@ -108,7 +116,7 @@ class _Painter:
         calibrations = sorted(log.entries(Calibrated), key=lambda entry: entry.t)
         self._tables = [entry.body.table for entry in calibrations]
         self._calibrated = [entry.t for entry in calibrations]
-        self._size = WIDTH, max(2 * round(WIDTH * min(source) / max(source) / 2), 64) if source else _PLAN_HEIGHT
+        self._size = WIDTH, max(2 * round(WIDTH * min(source) / max(source) / 2), 64) if source else _PLAN_HEIGHT_PX
         # These change seldom, and frames come in order.
         self._marks = lru_cache(1)(self._draw_marks)
         self._plan = lru_cache(1)(self._draw_plan)
@@ -127,7 +135,7 @@ class _Painter:
             return canvas
         canvas[:height] = self._fitted(frame.preview())
         canvas[height:, -panel.HEIGHT :] = BLACK
-        if step and self._tables and not (step.after.result and t > step.at + _LINGER):
+        if step and self._tables and not (step.after.result and t > step.at + _OUTLINES_LINGER_SECONDS):
             self._marks(move, table).lay_on(canvas[:height])
             if place := _looked_at(step, self._tables[table]):
                 canvas[height:, -panel.HEIGHT :] = _close_up(frame, self._tables[table].layout.lens, place)

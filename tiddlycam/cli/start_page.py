@@ -14,7 +14,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from tiddlycam.capture.camera import open_camera
-from tiddlycam.cli.table import opened_table
+from tiddlycam.cli.table_app import opened_table
 from tiddlycam.hub.app import create_hub_app
 from tiddlycam.hub.hub import open_hub
 from tiddlycam.record.library.matches import Library, home

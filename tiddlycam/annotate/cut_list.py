@@ -10,7 +10,7 @@ from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step
 
 _LEAD_IN = 2.5  # seconds shown before a shot
 _LEAD_OUT = 2.0  # and after it
-_RESULT = 5.0  # the result is held for longer
+_RESULT_HOLD_SECONDS = 5.0  # the result is held for longer
 
 
 class Span(NamedTuple):
@@ -37,7 +37,9 @@ def without_waiting(record: MatchRecord) -> tuple[Span, ...]:
     shown = [step for _, step in moves(record) if step.shot or step.after.result]
     if not shown:
         raise Refusal("No shot has been played in this match.")
-    return _joined([(step.at - _LEAD_IN, step.at + (_RESULT if step.after.result else _LEAD_OUT)) for step in shown])
+    return _joined(
+        [(step.at - _LEAD_IN, step.at + (_RESULT_HOLD_SECONDS if step.after.result else _LEAD_OUT)) for step in shown]
+    )
 
 
 def _joined(parts: list[tuple[float, float]]) -> tuple[Span, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from tiddlycam.announce.deeds import listed, number_text
+from tiddlycam.announce.shot_words import listed, number_text
 from tiddlycam.model.entries import result_key
 from tiddlycam.record.match.counting import is_changed_by_hand
 from tiddlycam.record.match.fold import GameRecord

@@ -20,7 +20,7 @@ class _Stored:
     devices: dict[int, str]
 
 
-class Holders:
+class CodeHolders:
     """If the file is lost, each code goes to the first device that is heard using it."""
 
     def __init__(self, folder: Path) -> None:

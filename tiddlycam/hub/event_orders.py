@@ -16,18 +16,18 @@ from tiddlycam.events.plan import MOST_ROUNDS, MOST_TABLES, Plan, Sides, System
 from tiddlycam.events.ratings import suggested_handicap
 from tiddlycam.events.redraw import can_choose_finalists, reseat, without_final, without_strays
 from tiddlycam.events.scores import other, read_score, won_by
-from tiddlycam.hub import entering, orders
+from tiddlycam.hub import orders, player_orders
 from tiddlycam.hub.club import Club
-from tiddlycam.hub.entering import MOST_GAMES
 from tiddlycam.hub.entries import Chosen, Featured, HubEntry, Planned, Report, Ruled, SeasonRuled, Shelved
 from tiddlycam.hub.event_record import SETTINGS, EventRecord, drawn, with_result
+from tiddlycam.hub.player_orders import MOST_GAMES
 from tiddlycam.hub.verdict import verdict
 from tiddlycam.model.errors import Conflict
 
 _SAME_SEASON = timedelta(days=183)
 _FIRST_DAY = date(1955, 1, 1)  # of the modern game
 _LAST_DAY = date(2999, 12, 31)
-_SETTLED = ("sides", "system", "leagues", "games")  # the choices that cannot change once a game is played
+_FIXED_PLAN_FIELDS = ("sides", "system", "leagues", "games")  # the choices that cannot change once a game is played
 _SETTLED_IN_THE_FINAL = ("final", "qualifiers", "carry")
 _NOT_IN_THE_DRAW = ("halve_lone", "forfeit", "handicaps", "minutes", "least_games")
 
@@ -52,7 +52,7 @@ def entries_for(
         case orders.DeleteEvent():
             return [Shelved(record.id)]
         case orders.Enter() | orders.Withdraw() | orders.Substitute() | orders.ChangeEntry():
-            return entering.entries_for(club, record, order, begun)
+            return player_orders.entries_for(club, record, order, begun)
         case orders.DrawNext():
             if not is_due(record.event):
                 raise Conflict("There is no round waiting to be drawn.")
@@ -64,7 +64,7 @@ def entries_for(
                 raise Conflict("Nobody is level for first place, or there are games still to play.")
             return drawn(record, draw_play_off(record.event, MOST_GAMES))
         case orders.DrawAgain():
-            return drawn(record, entering.redrawn(record.event, begun, now=True))
+            return drawn(record, player_orders.redrawn(record.event, begun, now=True))
         case orders.MoveGame():
             return _move(record, order, begun)
         case orders.RuleGame():
@@ -126,7 +126,7 @@ def _open(club: Club, order: orders.OpenEvent) -> list[HubEntry]:
     usual = min(reversed(near), key=lambda each: abs(each.day - day)).season if near else str(day.year)
     title, season = _title(order.title), _season(club, order.season) or usual
     record = EventRecord(club.last_event + 1, datetime.now(), title, order.plan, club.names, day, season)
-    entered = entering.entries_for(club, record, orders.Enter(record.id, order.entrants, now=True), set())
+    entered = player_orders.entries_for(club, record, orders.Enter(record.id, order.entrants, now=True), set())
     return [Planned(record.id, title, order.plan, day, season), *entered]
 
 
@@ -156,7 +156,7 @@ def _choose_finalists(record: EventRecord, order: orders.ChooseFinalists, begun:
 
 def _change_plan(club: Club, record: EventRecord, order: orders.ChangePlan, begun: set[int]) -> list[HubEntry]:
     changed = {name for name in Plan.__dataclass_fields__ if getattr(order.plan, name) != getattr(record.plan, name)}
-    if begun and changed.intersection(_SETTLED + _SETTLED_IN_THE_FINAL * (FINAL in record.leagues)):
+    if begun and changed.intersection(_FIXED_PLAN_FIELDS + _SETTLED_IN_THE_FINAL * (FINAL in record.leagues)):
         raise EventError("games have been played, so the format cannot change; begin a new event for that")
     day, season = _day(order.day or record.day), _season(club, order.season) or record.season
     entries: list[HubEntry] = [Planned(record.id, _title(order.title), order.plan, day, season)]
@@ -171,8 +171,8 @@ def _change_plan(club: Club, record: EventRecord, order: orders.ChangePlan, begu
     is_rota = order.plan.sides is Sides.CHANGING_PARTNERS and event.system(event.in_play[0]) is System.ALL_PLAY_ALL
     if changed and changed <= ({"cameras"} if is_rota else {"tables", "cameras", *["rounds"] * bool(is_shortened)}):
         return entries + drawn(record, reseat(event, begun, now=order.now))
-    now = order.now or bool(changed.intersection(_SETTLED + _SETTLED_IN_THE_FINAL))
-    return entries + drawn(record, entering.redrawn(event, begun, now=now))
+    now = order.now or bool(changed.intersection(_FIXED_PLAN_FIELDS + _SETTLED_IN_THE_FINAL))
+    return entries + drawn(record, player_orders.redrawn(event, begun, now=now))
 
 
 def _move(record: EventRecord, order: orders.MoveGame, begun: set[int]) -> Sequence[HubEntry]:

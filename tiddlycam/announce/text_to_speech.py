@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from tiddlycam.announce.sound import play, player, run
+from tiddlycam.announce.sound_programs import play, player, run
 from tiddlycam.model.errors import Refusal
 
 _log = logging.getLogger(__name__)

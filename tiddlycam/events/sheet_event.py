@@ -17,7 +17,7 @@ from tiddlycam.events.season import season_table
 from tiddlycam.events.standings import Placing, ScoredGame, Scoring, ranked, tally
 
 
-class Paper:
+class SheetEvent:
     def __init__(self, entrants: Sequence[Entrant], *nights: Sequence[ScoredGame[str]]) -> None:
         games = [game for night in nights for game in night]
         self._entrants, self._nights, self._games = entrants, nights, games

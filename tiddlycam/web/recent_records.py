@@ -8,7 +8,7 @@ from pathlib import Path
 from tiddlycam.record.match.fold import MatchRecord, read_match
 from tiddlycam.record.match.log import FILE, Log
 
-_KEPT = 4
+_MATCHES_KEPT = 4
 
 
 class RecentRecords:
@@ -21,6 +21,6 @@ class RecentRecords:
         key = log.folder, (log.folder / FILE).stat().st_ino
         with self._lock:
             record = self._kept[key] = read_match(log, self._kept.pop(key, None))
-            if len(self._kept) > _KEPT:
+            if len(self._kept) > _MATCHES_KEPT:
                 del self._kept[next(iter(self._kept))]
         return record

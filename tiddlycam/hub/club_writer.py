@@ -13,8 +13,8 @@ from tiddlycam.events.errors import EventError
 from tiddlycam.events.scores import Winner, read_score, won_by
 from tiddlycam.hub.club import Club
 from tiddlycam.hub.entries import Claimed, Featured, Filed, HubEntry, Refereed
+from tiddlycam.hub.event_orders import entries_for, fixture_of, opened_already, record_of, reported
 from tiddlycam.hub.orders import OpenEvent, Order
-from tiddlycam.hub.organising import entries_for, fixture_of, opened_already, record_of, reported
 from tiddlycam.hub.store import ClubStore
 from tiddlycam.hub.verdict import are_alike, as_drawn
 from tiddlycam.link.messages import TableResult
@@ -23,7 +23,7 @@ from tiddlycam.model.errors import Conflict, Refusal
 _ORDERS_REMEMBERED = 32
 
 
-class Desk:
+class ClubWriter:
     def __init__(self, folder: Path) -> None:
         self.listener: Callable[[], None] = lambda: None  # hears of each change once it is on disk
         self._store, self._lock = ClubStore(folder), threading.RLock()

@@ -22,12 +22,12 @@ TRIAL_SECONDS = 180.0  # for a phone to follow onto a network that it asked for
 UNVISITED_SECONDS = 600.0  # for a phone to get through on a network that NetworkManager joined by itself
 
 
-class Unreached(Refusal):
+class NoPhoneGotThrough(Refusal):
     """The Pi joined a network that a phone asked for, and has left it because no phone got through."""
 
 
 @dataclass
-class _Stay:
+class _NetworkSpell:
     """One spell on one network."""
 
     profile: Profile
@@ -38,7 +38,7 @@ class _Stay:
     waiting: bool = True  # for a phone
 
 
-class Keeper:
+class NetworkKeeper:
     """Driven from one thread, but for `listen`. The radio does one thing at a time, so no two changes overlap."""
 
     def __init__(self, hotspot: Hotspot, memory_file: Path) -> None:
@@ -47,7 +47,7 @@ class Keeper:
         self._hotspot = hotspot
         self._memory_file = memory_file
         self._memory = wifi_memory.load(memory_file)
-        self._stay: _Stay | None = None
+        self._stay: _NetworkSpell | None = None
         self._doubted: set[str] = set()  # left once for want of a phone, which is enough for one evening
         self._hotspot_chosen = False
         self._lost_since: float | None = None
@@ -109,7 +109,7 @@ class Keeper:
         except Refusal as refusal:
             self._go_back(came_from, before.device)
             raise Refusal(f"Could not join {ssid}: {_why_not(str(refusal), heard)}.") from refusal
-        self._stay = _Stay(wifi.radio().profile, ssid, asked=True, came_from=came_from)
+        self._stay = _NetworkSpell(wifi.radio().profile, ssid, asked=True, came_from=came_from)
         self.on_hotspot = self._hotspot_chosen = False
 
     def use_hotspot(self) -> None:
@@ -130,7 +130,7 @@ class Keeper:
 
     def _await_a_phone(self, radio: Radio, now: float, visited: Collection[str]) -> None:
         if self._stay is None or self._stay.profile.uuid != radio.profile.uuid:
-            self._stay = _Stay(radio.profile, wifi.ssid_of(radio.profile), asked=radio.on_trial)
+            self._stay = _NetworkSpell(radio.profile, wifi.ssid_of(radio.profile), asked=radio.on_trial)
         stay, proven = self._stay, self._memory.proven
         stay.since = now if stay.since is None else stay.since
         unproven = stay.waiting or stay.ssid not in proven
@@ -145,7 +145,7 @@ class Keeper:
             self._remember(replace(self._memory, proven=proven - {stay.ssid}))
             if stay.asked:
                 self._go_back(None if stay.came_from == stay.profile else stay.came_from, radio.device)
-                raise Unreached(
+                raise NoPhoneGotThrough(
                     f"No phone got through on {stay.ssid}, so the table has left it. "
                     "It may keep its guests apart, or have a sign-in page; the hotspot will do instead."
                 )

@@ -6,7 +6,13 @@ import pytest
 
 from tests.appliance.system import ADDRESS, AIR, HOTSPOT, KNOWN, ODD, stand_in_for_the_tools
 from tiddlycam.appliance import Network
-from tiddlycam.appliance.keeper import EMPTY_SECONDS, GRACE_SECONDS, TRIAL_SECONDS, UNVISITED_SECONDS, Keeper
+from tiddlycam.appliance.network_keeper import (
+    EMPTY_SECONDS,
+    GRACE_SECONDS,
+    TRIAL_SECONDS,
+    UNVISITED_SECONDS,
+    NetworkKeeper,
+)
 from tiddlycam.model.errors import Refusal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
@@ -21,7 +27,7 @@ def system(tmp_path, monkeypatch):
 
 @pytest.fixture
 def start(tmp_path):
-    return lambda: Keeper(HOTSPOT, tmp_path / "wifi.json")
+    return lambda: NetworkKeeper(HOTSPOT, tmp_path / "wifi.json")
 
 
 @pytest.fixture

@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 from tiddlycam.events.all_play_all import Meeting, circle
-from tiddlycam.events.pairing import Pairing
-from tiddlycam.events.partner_history import History, Side
+from tiddlycam.events.partner_history import PartnerHistory, Side
+from tiddlycam.events.partners_by_round import Pairing
 from tiddlycam.events.whist import MOST_BALANCED, whist
 
-_REACH = 24  # sides among which opponents are looked for
+_SIDES_SEARCHED = 24  # sides among which opponents are looked for
 _MOST_REFINED = 100  # players up to which two games may exchange opponents; more have choice enough without
 _PACKING_EFFORT = 1500  # divided by the number of games, the orders in which a whist schedule is tried
 
@@ -52,7 +52,7 @@ class Room:
 
 def rota(players: Sequence[int], past: Sequence[Meeting], room: Room, games: int | None) -> Iterator[list[Meeting]]:
     """The rounds that follow `past`. Without a number of `games`, as many as it takes to partner everybody."""
-    history = History(past)
+    history = PartnerHistory(past)
     width = room.games_a_round
     if games is None:
         games = _usual_games(players, history, room)
@@ -74,7 +74,7 @@ def rota(players: Sequence[int], past: Sequence[Meeting], room: Room, games: int
         games -= width
 
 
-def _usual_games(players: Sequence[int], history: History, room: Room) -> int:
+def _usual_games(players: Sequence[int], history: PartnerHistory, room: Room) -> int:
     if len(players) == 2:
         return int(not history.opposed[players[0]][players[1]])
     strangers = sum(not history.partnered[a][b] for a, b in combinations(players, 2))
@@ -134,7 +134,7 @@ def _packed(steps: list[list[Meeting]], width: int, games: int) -> list[list[Mee
 
 
 def _each_partner_once(players: Sequence[int], room: Room) -> Iterator[list[Meeting]]:
-    history = History()
+    history = PartnerHistory()
     if room.has_short_game:
         for n, pairs in enumerate(circle(players)):
             sides: list[Side] = list(pairs)
@@ -152,7 +152,7 @@ def _each_partner_once(players: Sequence[int], room: Room) -> Iterator[list[Meet
         sides = []
         while len(sides) < wanted and (waiting := waiting or next(groups, [])):
             busy = {player for side in sides for player in side}
-            free = list(islice(filter(busy.isdisjoint, waiting), _REACH))
+            free = list(islice(filter(busy.isdisjoint, waiting), _SIDES_SEARCHED))
             if not free:
                 return
             last = sides[-1] if len(sides) % 2 else None
@@ -180,7 +180,7 @@ def _partnerships(players: Sequence[int]) -> Iterator[list[Side]]:
         yield [(ring[n - k], ring[(n + k + 1) % size]) for k in range(half)]
 
 
-def _opposed(sides: list[Side], history: History) -> list[Meeting]:
+def _opposed(sides: list[Side], history: PartnerHistory) -> list[Meeting]:
     """Makes games of the sides, and notes them. Of an odd number, the pair that has been alone least plays singles."""
     singles: list[Meeting] = []
     if len(sides) % 2:
@@ -191,10 +191,10 @@ def _opposed(sides: list[Side], history: History) -> list[Meeting]:
     meetings: list[Meeting] = []
     while sides:
         ours = sides.pop(0)
-        sides.remove(theirs := min(sides[:_REACH], key=lambda side: cost(ours, side)))
+        sides.remove(theirs := min(sides[:_SIDES_SEARCHED], key=lambda side: cost(ours, side)))
         meetings.append((ours, theirs))
     for later in range(1, len(meetings) if len(history.games) <= _MOST_REFINED else 0):
-        for earlier in range(max(0, later - _REACH // 2), later):
+        for earlier in range(max(0, later - _SIDES_SEARCHED // 2), later):
             (a, b), (c, d) = meetings[earlier], meetings[later]
             ways = (((a, b), (c, d)), ((a, c), (b, d)), ((a, d), (b, c)))
             meetings[earlier], meetings[later] = min(ways, key=lambda way: cost(*way[0]) + cost(*way[1]))

@@ -212,7 +212,7 @@ class SeasonRow(TypedDict):
     nights: list[NightView | None]
 
 
-class Rung(TypedDict):
+class LadderRow(TypedDict):
     who: int
     rank: int
     name: str
@@ -229,7 +229,7 @@ class SeasonView(TypedDict):
     seasons: list[str]
     nights: list[EventListing]
     rows: list[SeasonRow]
-    ladder: list[Rung]
+    ladder: list[LadderRow]
 
 
 class TableBoard(TypedDict):
@@ -246,7 +246,7 @@ class CardHolder(TypedDict):
     player: int
 
 
-class Obeyed(TypedDict):
+class OrderOutcome(TypedDict):
     head: int
     event: int | None
 

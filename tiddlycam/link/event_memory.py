@@ -36,7 +36,7 @@ class BookedGame:
 
 
 @dataclass
-class Ledger:
+class EventMemory:
     format: int = FORMAT
     code: str | None = None  # None once the table has left
     login: Login | None = None
@@ -85,20 +85,20 @@ class _Stamp:
     format: int
 
 
-def read_ledger(home: Path) -> Ledger:
+def read_memory(home: Path) -> EventMemory:
     path = home / FILE
     if not path.exists():
-        return Ledger()
+        return EventMemory()
     try:
         if (version := decode(_Stamp, data := path.read_bytes()).format) > FORMAT:
             raise Refusal(f"{path} was saved by a newer TiddlyCam (format {version}); upgrade, or delete it.")
-        return replace(decode(Ledger, data), format=FORMAT)
+        return replace(decode(EventMemory, data), format=FORMAT)
     except ValueError:
         path.replace(path.with_name(f"damaged-{FILE}"))  # the table must still start, and can join again
-        return Ledger()
+        return EventMemory()
 
 
-def write_ledger(home: Path, ledger: Ledger) -> None:
+def write_memory(home: Path, memory: EventMemory) -> None:
     """Without the name of anybody who has been erased here, whatever the hub still calls them."""
-    redacted = Redaction.of_erased(read_roster(home)).text(encode(ledger).decode())
+    redacted = Redaction.of_erased(read_roster(home)).text(encode(memory).decode())
     write_whole(home / FILE, redacted.encode(), private=True)

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from tests.waiting import until
-from tiddlycam.announce import sound
-from tiddlycam.announce.speaker import VOICES, Espeak, MacSay, Piper, find_speaker
+from tiddlycam.announce import sound_programs
+from tiddlycam.announce.text_to_speech import VOICES, Espeak, MacSay, Piper, find_speaker
 from tiddlycam.model.errors import Refusal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
@@ -22,7 +22,7 @@ needs_espeak = pytest.mark.skipif(not ESPEAK, reason="needs espeak-ng")
 def program(tmp_path, monkeypatch):
     """Puts a script on an otherwise empty PATH, so that no test makes a noise."""
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(sound, "CARDS", tmp_path)
+    monkeypatch.setattr(sound_programs, "CARDS", tmp_path)
     monkeypatch.delenv("XDG_RUNTIME_DIR", raising=False)
 
     def add(name, body):
@@ -100,7 +100,7 @@ def tone(tmp_path):
 def test_no_loudspeaker_is_a_sentence(program, tone):
     program("aplay", "exit 1")
     with pytest.raises(Refusal, match="USB speaker"):
-        sound.play(tone, 1.0, threading.Event())
+        sound_programs.play(tone, 1.0, threading.Event())
 
 
 def test_a_usb_speaker_is_turned_up_and_preferred_to_hdmi_and_to_a_webcams_microphone(program, tmp_path, tone):
@@ -108,7 +108,7 @@ def test_a_usb_speaker_is_turned_up_and_preferred_to_hdmi_and_to_a_webcams_micro
     program("amixer", 'echo "$@" > mixed; cat >> mixed; exit 1')
     for entry in ("card0/pcm0p", "card1/usbid", "card1/pcm0c", "card2/usbid", "card2/pcm0p"):
         (tmp_path / entry).mkdir(parents=True)
-    sound.play(tone, 1.0, threading.Event())
+    sound_programs.play(tone, 1.0, threading.Event())
     assert (tmp_path / "played").read_text().split() == ["-q", "-D", "plughw:2", str(tone)]
     assert "--card 2 --stdin\nsset PCM 100% unmute" in (tmp_path / "mixed").read_text()
 
@@ -131,6 +131,6 @@ def test_windows_plays_through_winsound(program, monkeypatch, tmp_path, tone):
         "SND_FILENAME, SND_NODEFAULT = 0x20000, 2\ndef PlaySound(*given): open('played', 'w').write(repr(given))"
     )
     program("python", f'shift; exec "{python}" -S "$@"')  # without -I, which would hide the stand-in
-    monkeypatch.setattr(sound, "sys", SimpleNamespace(platform="win32", executable=str(tmp_path / "python")))
-    sound.play(tone, 1.0, threading.Event())
+    monkeypatch.setattr(sound_programs, "sys", SimpleNamespace(platform="win32", executable=str(tmp_path / "python")))
+    sound_programs.play(tone, 1.0, threading.Event())
     assert (tmp_path / "played").read_text() == repr((str(tone), 0x20002))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tiddlycam.announce.deeds import listed, number_text
+from tiddlycam.announce.shot_words import listed, number_text
 from tiddlycam.record.match.fold import GameRecord, Step
 from tiddlycam.rules import Colour, Fate
 

@@ -6,16 +6,16 @@ import random
 from collections.abc import Sequence
 from itertools import count
 
-from tiddlycam.events.partner_history import History, Side
+from tiddlycam.events.partner_history import PartnerHistory, Side
 
-_REACH = 24  # sides among which opponents are looked for
+_SIDES_SEARCHED = 24  # sides among which opponents are looked for
 _LONGEST_SEARCH = 100  # players whose partners may be changed to find somebody one
 
 
 class Pairing:
     """Pairs off those who have played least. It looks past the round, so that the last of them suit each other too."""
 
-    def __init__(self, players: Sequence[int], history: History) -> None:
+    def __init__(self, players: Sequence[int], history: PartnerHistory) -> None:
         self._players, self._history = players, history
         self._mates: dict[int, int] = {}  # planned for later rounds
         self._chance = random.Random(0)  # always taking the first who will do leaves, at the end, those who cannot
@@ -87,7 +87,7 @@ class Pairing:
         others = [side for side in sides if due.isdisjoint(side)]
         while len(chosen) < wanted:
             is_second = len(chosen) % 2 and len(others) >= 2 * wanted
-            near = others[: _REACH if is_second else 1]
+            near = others[: _SIDES_SEARCHED if is_second else 1]
             chosen.append(
                 min(near, key=lambda side: self._history.familiarity(chosen[-1], side)) if is_second else near[0]
             )

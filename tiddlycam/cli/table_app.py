@@ -10,7 +10,7 @@ from functools import partial
 from fastapi import FastAPI
 
 from tiddlycam.announce.announcer import Announcer
-from tiddlycam.announce.speaker import find_speaker
+from tiddlycam.announce.text_to_speech import find_speaker
 from tiddlycam.announce.voice import Voice
 from tiddlycam.announce.volume import Volume
 from tiddlycam.appliance import Appliance

@@ -16,7 +16,7 @@ _ASK_EVERY = 3.0  # seconds
 News = Schedule | Receipt | Login | None  # None says that the hub is back, and may have missed anything
 
 
-class Courier:
+class HubClient:
     def __init__(self, code: JoinCode, login: Login, device: str, tell: Callable[[News], None]) -> None:
         self._code, self._login, self._device, self._tell = code, login, device, tell
         self._topics = Topics(login.hub)
@@ -24,7 +24,7 @@ class Courier:
         self.trouble: str | None = None
         self._connection = self._connect()
         self._stop, self._lock = threading.Event(), threading.Lock()
-        threading.Thread(target=self._watch, name="courier", daemon=True).start()
+        threading.Thread(target=self._watch, name="client", daemon=True).start()
 
     @property
     def in_touch(self) -> bool:

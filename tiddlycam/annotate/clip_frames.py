@@ -6,7 +6,7 @@ import math
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 
-from tiddlycam.annotate.edit import Span
+from tiddlycam.annotate.cut_list import Span
 from tiddlycam.annotate.encoder import MOST_RATE
 from tiddlycam.capture.recording import Recording, Source
 from tiddlycam.capture.timeline import LONGEST_GAP

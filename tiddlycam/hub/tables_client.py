@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from tiddlycam.hub.broker import FOLDER, BrokerAddress
+from tiddlycam.hub.club_writer import ClubWriter
+from tiddlycam.hub.code_holders import CodeHolders
 from tiddlycam.hub.credentials import TABLES, Credentials
-from tiddlycam.hub.desk import Desk
 from tiddlycam.hub.entries import Filed
-from tiddlycam.hub.holders import Holders
 from tiddlycam.hub.schedules import opened, schedules
 from tiddlycam.link.connection import Connection
 from tiddlycam.link.messages import Login, Presence, Receipt, Schedule, TableResult, decode, encode
@@ -27,8 +27,8 @@ from tiddlycam.record.library.matches import Library
 from tiddlycam.web.access import is_loopback
 
 _LARGEST_BOARD = 100_000  # bytes
-_GATHER = 0.05  # seconds, so that a burst of results makes one round of schedules
-_LOOK_EVERY = 2.0  # seconds, for a rename that was made at a table in the same home
+_DEBOUNCE_SECONDS = 0.05  # seconds, so that a burst of results makes one round of schedules
+_POLL_SECONDS = 2.0  # seconds, for a rename that was made at a table in the same home
 _ON_ITS_WAY = 10.0  # seconds from joining, in which a table counts as there before it is heard
 
 
@@ -40,11 +40,11 @@ class LinkedTable:
     schedule: Schedule | None = None  # as last sent
 
 
-class Exchange:
-    def __init__(self, desk: Desk, library: Library, credentials: Credentials, address: BrokerAddress) -> None:
-        self._desk, self._library, self._credentials, self._address = desk, library, credentials, address
+class TablesClient:
+    def __init__(self, writer: ClubWriter, library: Library, credentials: Credentials, address: BrokerAddress) -> None:
+        self._writer, self._library, self._credentials, self._address = writer, library, credentials, address
         self._topics = credentials.topics
-        self._holders, self._joining = Holders(library.root / FOLDER), threading.Lock()
+        self._holders, self._joining = CodeHolders(library.root / FOLDER), threading.Lock()
         self._joined: dict[int, float] = {}  # when each table last did, until it is heard
         self.tables: dict[int, LinkedTable] = {}  # replaced rather than added to, so that any thread may read it
         self._due, self._closed = threading.Event(), False
@@ -53,7 +53,7 @@ class Exchange:
         self.connection = Connection(
             self._topics.hub_presence, [self._topics.from_table("+", "#")], self._connected, self._heard
         )
-        desk.listener = self._due.set
+        writer.listener = self._due.set
         self._thread = threading.Thread(target=self._send_schedules, name="schedules", daemon=True)
         self._thread.start()
         self.connection.open(
@@ -114,9 +114,9 @@ class Exchange:
 
     def _take_result(self, table: int, result: TableResult) -> None:
         try:
-            with self._desk.club() as club:
+            with self._writer.club() as club:
                 if (record := club.events.get(result.event)) and result.opened in (0, opened(record)):
-                    self._desk.hear(table, result)
+                    self._writer.hear(table, result)
         except Refusal as refusal:
             logging.getLogger(__name__).warning("Table %s's result is not saved: %s", table, refusal)
         else:
@@ -127,12 +127,12 @@ class Exchange:
 
     def _take_match(self, table: int, match: str, seq: int, data: bytes) -> None:
         try:
-            with self._desk.club() as club:
+            with self._writer.club() as club:
                 filed, heard = club.copies.get((table, match)), club.heard.get((table, match))
             if seq == heard and not (filed and filed.seq == seq):
                 with tempfile.TemporaryDirectory(dir=self._library.root, prefix=".match-") as scratch:
                     (path := Path(scratch) / f"table{match_file.SUFFIX}").write_bytes(data)
-                    self._desk.file(Filed(table, match, seq, match_file.load(self._library, path, edits=False)))
+                    self._writer.file(Filed(table, match, seq, match_file.load(self._library, path, edits=False)))
             self._acknowledge(table, Receipt(match, seq, file=True))
         except (Refusal, OSError) as fault:
             logging.getLogger(__name__).warning("Table %s's match is not saved: %s", table, fault)
@@ -144,14 +144,14 @@ class Exchange:
 
     def _send_schedules(self) -> None:
         while not self._closed:
-            if not self._due.wait(_LOOK_EVERY):
-                with suppress(Refusal), self._desk.club():  # which calls the listener if anything has changed
+            if not self._due.wait(_POLL_SECONDS):
+                with suppress(Refusal), self._writer.club():  # which calls the listener if anything has changed
                     pass
                 continue
-            time.sleep(_GATHER)
+            time.sleep(_DEBOUNCE_SECONDS)
             self._due.clear()
             tables = self.tables
-            with self._desk.club() as club:
+            with self._writer.club() as club:
                 due = schedules(club, {number: self._holders.devices.get(number) for number in tables})
             for number, table in tables.items():
                 if table.schedule != due[number]:
