@@ -71,6 +71,18 @@ def test_only_todays_event_takes_over_the_screens(organiser, monkeypatch):
     assert organiser.event["id"] == coming
 
 
+def test_deleting_the_event_that_is_on_brings_back_tonights_but_never_an_old_one(organiser):
+    old = night(organiser, NINE[:2], "4-3", day="2020-01-01")
+    tonight, mistake = night(organiser, NINE[:2], "4-3"), night(organiser, NINE[:3], "4-3")
+    organiser.orders("delete-event", event=mistake)
+    assert organiser.event["id"] == tonight
+    organiser.orders("delete-event", event=tonight)
+    assert organiser.event is None
+    assert organiser.client.get("/api/hub/event", params={"event": old}, headers=STRANGER).status_code == 403
+    assert organiser.client.post("/api/hub/orders", json={"do": "show-event", "event": old}).status_code == 200
+    assert organiser.event["id"] == old
+
+
 def test_the_public_see_the_event_that_is_on_and_nothing_else(organiser):
     old = night(organiser, ["Ann", "Secret"], "6-1")
     night(organiser, ["name,rating", "Ann,1987", "Bob,1400"], "4-3")

@@ -73,6 +73,9 @@ class Club:
             case Filed():
                 self.copies[entry.table, entry.match] = entry
             case Shelved():
+                if self.events[entry.event] is self.latest:  # an old night must not become public in its place
+                    today = [each.id for each in self.events.values() if each.day == at.date()]
+                    self.featured = [(event, when) for event, when in self.featured if event in today]
                 del self.events[entry.event]
             case Planned() if entry.event not in self.events:
                 self._open(at, entry)
@@ -122,6 +125,6 @@ class Club:
     def _open(self, at: datetime, entry: Planned) -> None:
         day = entry.day or at.date()
         record = EventRecord(entry.event, at, entry.title, entry.plan, self.names, day, entry.season or str(day.year))
-        if day == at.date() or not any(event in self.events for event, _ in self.featured):
+        if day == at.date() or not self.events:
             self.featured.append((record.id, at))
         self.events[record.id], self.last_event = record, record.id

@@ -128,7 +128,7 @@ export const noEvent = (hub) =>
   h(
     "div.empty",
     h("img", { src: "/static/icon.svg", alt: "" }),
-    h("h1", "No event yet"),
+    h("h1", "No event is on"),
     h("p", hub.organiser ? "It takes only a list of names." : "The draw will appear here when the organiser makes it."),
     h(
       "a.button",

@@ -73,7 +73,7 @@ export function show(root, hub) {
 
   function draw() {
     redraw(top, event && [event.title, about(event)], () => [
-      h("div", h("h1", event?.title ?? "No event yet"), h("p.muted", event && about(event)), away),
+      h("div", h("h1", event?.title ?? "No event is on"), h("p.muted", event && about(event)), away),
       h(
         "p.scan",
         h("span", "Your games, on your phone", h("code", `${hub.address}me`)),
