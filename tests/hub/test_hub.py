@@ -10,9 +10,11 @@ from tests.hub.organiser import NINE
 from tiddlycam.events.results_sheet import read_results
 from tiddlycam.events.sheet_event import SheetEvent
 from tiddlycam.hub import routes
+from tiddlycam.hub.orders import Order
 from tiddlycam.link.messages import TableResult
 from tiddlycam.model.errors import Refusal
 from tiddlycam.rules.scoring import points_text
+from tiddlycam.web.bodies import by_name
 
 FIXTURES = Path(__file__).parent / "fixtures"
 MANUAL = (Path(__file__).parents[2] / "docs" / "hub.md").read_text(encoding="utf-8")
@@ -230,7 +232,7 @@ def test_a_newer_log_is_left_alone(start, tmp_path):
 def test_the_manual_has_every_route_and_order():
     paths = [route.path for router in (routes.public, routes.organiser) for route in router.routes]
     assert not [each for each in paths if f"{each}`" not in MANUAL]
-    assert not [each for each in routes.ORDERS if f"`{each}`" not in MANUAL]
+    assert not [each for each in by_name(Order) if f"`{each}`" not in MANUAL]
 
 
 def test_the_pages_load_nothing_from_elsewhere_and_never_parse_text_as_markup():

@@ -1,6 +1,7 @@
 """The scoreboard and the other pages of a table in play, in a real browser."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -100,6 +101,31 @@ def test_corrections_need_only_taps(phone, table):
     press(phone.get_by_role("dialog"), "End the game")
     expect(phone.locator(".flags > *")).to_have_text(["Stopped by agreement", "Provisional"])  # until it is counted
     assert table.lines[2:] == ["green: G1 pot", "set R3 on B1", "turn yellow", "end"]
+
+
+def test_with_no_camera_a_wink_is_chosen_by_how_it_lies(phone, table):
+    table.sees("start blue", "blue: B1 flat", "green: G1 on B1", "red: R1 flat", "yellow: Y1 flat", "blue: B2 flat")
+    table.shows(table=None, has_camera=False)
+    expect(phone.locator(".stage [data-wink]")).to_have_count(0)
+    more(phone, "Correct a wink")
+    expect(phone.locator(".wink-list div").first.get_by_role("button")).to_have_text(
+        ["Bunder green", "Bfree", "Bunplayed"]
+    )
+    press(phone, "Red, free")
+    press(phone, "On…")
+    press(phone, "Green, on blue")
+    press(phone, "Save")
+    until(lambda: table.lines[-1] == "set R1 on G1")
+
+
+def test_the_demo_says_when_it_is_over(visit, live_app, live_address, table):
+    live_app.state.site = replace(live_app.state.site, is_demo=True)
+    table.sees("start blue")
+    page = visit(live_address)
+    expect(turn(page)).to_have_text("Blue")
+    assert page.get_by_text("end of the demo").count() == 0
+    table.shows(blind=True)
+    expect(page.get_by_text("end of the demo")).to_be_visible()
 
 
 def test_after_a_failure_to_free_a_colour_is_nominated(phone, table):

@@ -25,8 +25,9 @@ def start(host: Host = "0.0.0.0", port: Port = TABLE_PORT) -> None:
 
 def demo(host: Host = "127.0.0.1", port: Port = 0) -> None:
     """Watch the referee call the first minute of a rendered game. Nothing is kept."""
-    from tiddlycam.cli.start_page import opened_demo, show_in_browser
+    from tiddlycam.cli.start_page import opened_demo, say_when_over, show_in_browser
     from tiddlycam.web.serve import serve
 
     with opened_demo() as app:
+        say_when_over(app)
         serve(app, host, port, lambda address: show_in_browser(app, address))

@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -30,6 +31,7 @@ def opened_demo() -> Iterator[FastAPI]:
         tempfile.TemporaryDirectory(prefix="tiddlycam-demo-", ignore_cleanup_errors=True) as folder,
         opened_table(Library(Path(folder)), open_camera(str(DEMO), _DEMO_PACE)) as app,
     ):
+        app.state.site = replace(app.state.site, is_demo=True)
         yield app
 
 
@@ -37,6 +39,14 @@ def opened_demo() -> Iterator[FastAPI]:
 def opened_hub(host: str) -> Iterator[FastAPI]:
     with open_hub(home(), host, None, 0) as hub:
         yield create_hub_app(hub, keyless=is_loopback(host))
+
+
+def say_when_over(app: FastAPI) -> None:
+    def wait() -> None:
+        app.state.site.table.live.ended.wait()
+        print("That is the end of the demo. Press Ctrl-C, and run `tiddlycam` to play.", file=sys.stderr, flush=True)
+
+    threading.Thread(target=wait, name="demo's end", daemon=True).start()
 
 
 def show_in_browser(app: FastAPI, address: str) -> None:

@@ -14,7 +14,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, Response
 from pydantic import TypeAdapter
-from pydantic_core import to_json
 
 from tiddlycam.annotate.safe_text import file_stem
 from tiddlycam.events.entrants import tidy
@@ -50,6 +49,7 @@ STATIC = Path(__file__).parent / "static"
 LARGEST_ORDER = 200_000  # bytes, which holds the longest list of entrants
 _PRINTED_POLICY = POLICY.format(connect="'self'") + "; style-src 'unsafe-inline'"
 _NEWS = TypeAdapter(view_types.EventNews)
+_UNCHECKED = TypeAdapter(object)  # so that one table's faulty board cannot blank the others
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ watchers = APIRouter(prefix="/api/hub", dependencies=[Depends(watchers_only)])
 organiser = APIRouter(prefix="/api/hub", dependencies=[Depends(organiser_only)])
 
 
-@pages.get("/", include_in_schema=False)  # which has it from the table's routes
+@pages.get("/", include_in_schema=False)  # it has these two from the table's routes
+@pages.get("/strip", include_in_schema=False)
 @pages.get("/new")
 @pages.get("/standings")
 @pages.get("/entrants")
@@ -82,7 +83,6 @@ organiser = APIRouter(prefix="/api/hub", dependencies=[Depends(organiser_only)])
 @pages.get("/club")
 @pages.get("/season")
 @pages.get("/screen")
-@pages.get("/strip")
 @pages.get("/me")
 def page() -> Response:
     return shell("/hub/main.js", "/static/style/pages.css", "/hub/hub.css")
@@ -161,8 +161,7 @@ def boards(hub: TheHub, is_watcher: IsWatcher) -> Response:
             if table.presence.online and (is_watcher or (table.presence.playing and table.presence.playing[0] == on))
         }
     }
-    # Unchecked, so that one table's faulty board cannot blank the others.
-    return Response(to_json(shown, inf_nan_mode="null"), media_type="application/json")
+    return Response(_UNCHECKED.dump_json(shown), media_type="application/json")
 
 
 @public.get("/exports/{name}", **gives_file("text/csv", "text/html"))

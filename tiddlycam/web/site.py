@@ -76,6 +76,7 @@ class Site:
     save_setup_report: Callable[[Path], None] | None = None
     records: RecentRecords = field(default_factory=RecentRecords)
     side_servers: dict[str, Openable] = field(default_factory=dict)
+    is_demo: bool = False
 
     def playing(self, match: str) -> Live | None:
         """The table, if `match` is the one in play. Its session is then the only writer."""

@@ -22,7 +22,8 @@ from tiddlycam.record.match.revisions import undone
 
 FORMAT = 3
 FILE = "match.db"
-_FIRST_YEAR, _LAST_YEAR = 1970, 2999
+_FIRST_YEAR = 1970
+_LAST_YEAR = 2999
 _SCHEMA = Schema(
     0x54494443,  # "TIDC"
     FORMAT,

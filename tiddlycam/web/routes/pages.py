@@ -72,6 +72,7 @@ class SiteView:
     largest_upload: int  # bytes
     secure_port: int
     in_hub: bool
+    demo: bool
 
 
 @router.get("/api/site", response_class=JSONResponse)
@@ -93,6 +94,7 @@ def about(site: TheSite, request: Request, response: Response, cookie: bool = Fa
         largest_upload=room_for_upload(site.library) if may_watch else 0,
         secure_port=access.secure_port,
         in_hub=home_of(site.library.root) != site.library.root,
+        demo=site.is_demo,
     )
 
 

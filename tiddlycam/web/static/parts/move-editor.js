@@ -21,6 +21,18 @@ export function asItLies(wink, position) {
 }
 
 /**
+ * How a player would point a wink out. With no camera, its number tells them nothing.
+ * @param {Model<"PositionView">} position
+ */
+function lyingText(wink, position) {
+  const { fate, on } = asItLies(wink, position);
+  const above = position.squops.filter(([, lower]) => lower === wink).map(([upper]) => upper);
+  const part = (word, winks) => winks.length > 0 && `${word} ${winks.map(colourOf).sort().join(" and ")}`;
+  const piled = [part("on", on), part("under", above)].filter(Boolean).join(", ");
+  return piled || { pot: "in the pot", flat: "free", home: "unplayed" }[fate];
+}
+
+/**
  * `move` has `kind`, `changes`, and `due`, the colour whose turn it is. `save` is given the line.
  * With `fixed`, the kind cannot be changed.
  */
@@ -37,8 +49,11 @@ export function editMove({ title, move, table, position, save, fixed = false, ex
   const rows = h("div.changes");
   const line = h("input", { autocomplete: "off", autocapitalize: "none", spellcheck: "false", maxlength: 1000 });
   const mat = drawnMat(pick);
-  const [prompt, grid] = [h("h3"), h("div.wink-grid")];
+  const [prompt, grid] = [h("h3"), h(table ? "div.wink-grid" : "div.wink-list")];
   const picker = h("div.picker", prompt, mat.element, grid);
+
+  const called = (wink) => (table ? wink : `the ${colourOf(wink)} wink`);
+  const token = (wink) => (table ? chip(colourOf(wink), wink) : chip(colourOf(wink)));
 
   function pick(wink) {
     const { change, under } = asking;
@@ -76,17 +91,17 @@ export function editMove({ title, move, table, position, save, fixed = false, ex
     const drop = () => (draft.changes.splice(index, 1), ask(draft.changes.length ? null : {})());
     return h(
       "div.change",
-      button(chip(colourOf(change.wink), change.wink), ask({ change }), {
-        "aria-label": `Not ${change.wink}: choose another`,
+      button(token(change.wink), ask({ change }), {
+        "aria-label": `Not ${called(change.wink)}: choose another`,
         class: "bare",
       }),
-      choice(`What became of ${change.wink}`, draft.kind === "set" ? SET_FATES : FATES, change.fate, setFate),
-      iconButton("close", `Leave ${change.wink} out`, drop),
+      choice(`What became of ${called(change.wink)}`, draft.kind === "set" ? SET_FATES : FATES, change.fate, setFate),
+      iconButton("close", `Leave ${called(change.wink)} out`, drop),
       change.fate === "on" &&
         h(
           "p.pile",
           "on ",
-          change.on.map((wink) => chip(colourOf(wink), wink)),
+          change.on.map(token),
         ),
     );
   }
@@ -127,18 +142,32 @@ export function editMove({ title, move, table, position, save, fixed = false, ex
     const { change, under } = asking;
     const chosen = under ? change.on : change ? [change.wink] : [];
     const first = draft.kind === "shot" && (change ?? null) === (draft.changes[0] ?? null);
-    fill(prompt, under ? `Which winks does ${change.wink} lie on?` : first ? "Which wink was played?" : "Which wink?");
+    fill(prompt, under ? `Which winks does ${called(change.wink)} lie on?` : first ? "Which wink was played?" : "Which wink?");
     mat.element.hidden = !table;
     mat.draw({ table, position, marked: [...chosen] });
-    const key = (wink) =>
-      button(chip(colourOf(wink), wink), () => pick(wink), {
+    const numbered = (wink) =>
+      button(token(wink), () => pick(wink), {
         class: position.potted.includes(wink) ? "bare potted" : "bare",
         "aria-pressed": String(chosen.includes(wink)),
       });
+    const keys = (winks) => (table ? winks.map(numbered) : described(winks, chosen));
     fill(
       grid,
-      COLOURS.map((colour) => h("div", winksOf(colour, countOf(position, colour)).map(key))),
+      COLOURS.map((colour) => h("div", keys(winksOf(colour, countOf(position, colour))))),
     );
+  }
+
+  /** Winks that lie alike cannot be told apart, so one button stands for all of them that are not chosen. */
+  function described(winks, chosen) {
+    const taken = asking.under ? [asking.change.wink] : draft.changes.map(({ wink }) => wink);
+    const open = winks.filter((wink) => !taken.includes(wink) && !chosen.includes(wink));
+    const standsForOthers = (wink) => wink === open.find((each) => lyingText(each, position) === lyingText(wink, position));
+    const key = (wink) =>
+      button([token(wink), lyingText(wink, position)], () => pick(wink), {
+        "aria-label": `${capital(colourOf(wink))}, ${lyingText(wink, position)}`,
+        "aria-pressed": String(chosen.includes(wink)),
+      });
+    return winks.filter((wink) => chosen.includes(wink) || standsForOthers(wink)).map(key);
   }
 
   draw();

@@ -16,7 +16,7 @@ import { stayAwake } from "./awake.js";
 import { clockPanel } from "./clock.js";
 import { familyGame } from "./family.js";
 import { listen } from "./feed.js";
-import { prompt } from "./prompts.js";
+import { demoOver, prompt } from "./prompts.js";
 import { pressingQuestion, questionCard } from "./question.js";
 import { headline, isFamily, isPlaying } from "./reading.js";
 import { matchTable, pipKey, sideCard } from "./scores.js";
@@ -151,7 +151,7 @@ export function show(root, site) {
     const question = board.questions.find((each) => each.seq === recalled) ?? pressingQuestion(board, putOff);
     const answer = (choice) => tap(board, { do: "answer-question", question: question.seq, choice });
     const later = () => (putOff.add(question.seq), (recalled = null), draw());
-    const other = site.may_change && prompt(current, open);
+    const other = site.demo && board.blind ? demoOver(board) : site.may_change && prompt(current, open);
     asked.question = question;
     redraw(asked, [board.match, question ? [question.seq, question.text, question.answers] : other?.state], () =>
       question ? questionCard(board.match, question, { answer: site.may_change && answer, later }) : other?.draw?.(),

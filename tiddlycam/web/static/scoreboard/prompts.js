@@ -27,6 +27,20 @@ export function prompt(current, open) {
   return first ? { state: "first", draw: () => firstGame(open.family) } : null;
 }
 
+/**
+ * In the same form, once the demo's video has run out.
+ * @param {Board} board
+ */
+export const demoOver = ({ match }) => ({
+  state: "demo",
+  draw: () =>
+    h(
+      "section.offer",
+      h("p", "That is the end of the demo. Nothing is kept. To play, choose a way on TiddlyCam’s opening page."),
+      h("a.button.primary", { href: `/matches/${match}` }, "See the evidence for each call"),
+    ),
+});
+
 /** @param {() => Board} current */
 function nomination(current, { turn, nominees }) {
   const option = (colour) =>
