@@ -29,7 +29,7 @@ export OPENCV_FOR_THREADS_NUM := 1
 # With this set, each program that a test starts would compile SciPy again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test suite quick lint test-oldest test-newest clean
+.PHONY: demo test suite quick lint lint-python lint-pages test-unversioned test-oldest test-newest clean
 
 demo: .venv/installed
 	mkdir -p demo
@@ -45,12 +45,20 @@ suite: .venv/installed-dev
 quick: .venv/installed-dev
 	$(BIN)/python $(PYTEST) --numprocesses 2 --quiet -m "not slow" $(ONLY)
 
-lint: .venv/installed-dev
+lint: lint-python lint-pages
+
+lint-python: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-pages: .venv/installed-dev
 	PYTHON=$(BIN)/python .ci/pages/check
+
+# The tests that the next two targets do not run.
+test-unversioned: .venv/installed-dev
+	$(BIN)/python $(PYTEST) --numprocesses $(WORKERS) --durations 15 $(addprefix --ignore ,$(VERSIONED))
 
 # The wheel, under the oldest Python with the lowest version of each dependency, or the newest of everything.
 test-oldest test-newest: test-%: .venv-%/installed

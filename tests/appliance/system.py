@@ -1,10 +1,15 @@
 """A Pi's tools, with a few networks in range."""
 
 import json
+import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
+from types import SimpleNamespace
 
-from tiddlycam.appliance import Hotspot
+from tests.appliance import stand_in
+from tiddlycam.appliance import Hotspot, commands
 
 HOTSPOT = Hotspot("table-1", "squidger22")
 ODD = "-Dog: & \\Duck; $(id) é"
@@ -48,3 +53,14 @@ def stand_in_for_the_tools(folder, monkeypatch):
         (folder / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(folder))
     return system
+
+
+def run_the_stand_ins_in_this_process(system, monkeypatch):
+    """For tests that make hundreds of calls, each of which would start a Python."""
+
+    def run(command, **_):
+        with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as errors:
+            code = stand_in.main(system.file, *command)
+        return subprocess.CompletedProcess(command, code, out.getvalue(), errors.getvalue())
+
+    monkeypatch.setattr(commands, "subprocess", SimpleNamespace(**vars(subprocess) | {"run": run}))

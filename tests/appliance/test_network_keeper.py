@@ -4,7 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.appliance.system import ADDRESS, AIR, HOTSPOT, KNOWN, ODD, stand_in_for_the_tools
+from tests.appliance.system import (
+    ADDRESS,
+    AIR,
+    HOTSPOT,
+    KNOWN,
+    ODD,
+    run_the_stand_ins_in_this_process,
+    stand_in_for_the_tools,
+)
 from tiddlycam.appliance import Network
 from tiddlycam.appliance.network_keeper import (
     EMPTY_SECONDS,
@@ -22,7 +30,9 @@ ON_HOTSPOT = "tiddlycam-hotspot"
 
 @pytest.fixture(autouse=True)
 def system(tmp_path, monkeypatch):
-    return stand_in_for_the_tools(tmp_path, monkeypatch)
+    system = stand_in_for_the_tools(tmp_path, monkeypatch)
+    run_the_stand_ins_in_this_process(system, monkeypatch)
+    return system
 
 
 @pytest.fixture

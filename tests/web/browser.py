@@ -1,7 +1,9 @@
 """The Chromium that is installed, driven by Playwright."""
 
+import atexit
 import shutil
 from contextlib import contextmanager
+from functools import cache
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,6 +17,7 @@ _ARGUMENTS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+_FEWER_PROCESSES = ["--in-process-gpu", "--disable-software-rasterizer", "--enable-features=NetworkServiceInProcess2"]
 SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True},
     "small": {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True},
@@ -27,12 +30,21 @@ SCREENS = {
 expect.set_options(timeout=30_000)  # the limit only ends a test that has already failed
 
 
+@cache
+def _driver():
+    """It lasts as long as this process, and keeps an event loop running in this thread, where no other can start."""
+    driver = sync_playwright().start()
+    atexit.register(driver.stop)
+    return driver
+
+
 @contextmanager
 def chromium(*arguments):
-    with sync_playwright() as playwright:
-        program = _SHELL if _SHELL and not arguments else CHROMIUM
-        browser = playwright.chromium.launch(executable_path=program, args=[*_ARGUMENTS, *arguments])
+    program, added = (_SHELL, _FEWER_PROCESSES) if _SHELL and not arguments else (CHROMIUM, arguments)
+    browser = _driver().chromium.launch(executable_path=program, args=[*_ARGUMENTS, *added])
+    try:
         yield browser
+    finally:
         browser.close()
 
 

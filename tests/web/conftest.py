@@ -77,7 +77,6 @@ def review_address(library):
         yield address
 
 
-# Not for the whole session: Playwright keeps an event loop running in this thread, which other tests would trip on.
 @pytest.fixture(scope="module")
 def browser():
     if CHROMIUM is None:

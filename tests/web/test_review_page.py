@@ -17,6 +17,17 @@ from tiddlycam.web.app import create_app
 
 pytestmark = pytest.mark.slow
 
+PLAY_AND_SEEK = """async (address) => {
+    const video = Object.assign(document.createElement("video"), { src: address, muted: true });
+    document.body.append(video);
+    await video.play();
+    while (video.currentTime < 0.5) await new Promise((go) => (video.ontimeupdate = go));
+    const played = video.getVideoPlaybackQuality().totalVideoFrames > 2;
+    video.currentTime = video.duration - 0.5;
+    await new Promise((ended) => (video.onended = ended));
+    return [video.videoWidth, Math.round(video.duration), played];
+}"""
+
 
 def said(page):
     return page.locator(".call h2")
@@ -50,21 +61,12 @@ def test_the_scored_sample_is_corrected_undone_exported_and_opened_in_an_empty_h
         press(page.locator(".rulings"), "Undo")
         expect(result).to_have_text("2*–5*")
 
+        page.locator(".moves button", has_text="Yellow squops red.").first.click()
         press(page, "Share")
         with page.expect_download(timeout=120_000) as clip:
             page.get_by_role("button", name="only").click()
         assert clip.value.suggested_filename.endswith(".mp4")
-        frames = page.evaluate(
-            """async (address) => {
-                const video = Object.assign(document.createElement("video"), { src: address, muted: true });
-                document.body.append(video);
-                await video.play();
-                while (video.currentTime < 0.5) await new Promise((go) => (video.ontimeupdate = go));
-                return video.getVideoPlaybackQuality().totalVideoFrames;
-            }""",
-            clip.value.url,
-        )
-        assert frames > 2
+        assert page.evaluate(PLAY_AND_SEEK, clip.value.url) == [1280, 9, True]
         with page.expect_download(timeout=120_000) as download:
             page.get_by_role("button", name="Match file with video").click()
         download.value.save_as(file := tmp_path / download.value.suggested_filename)
