@@ -89,3 +89,28 @@ def test_any_folded_game_replays_from_its_transcript_to_the_same_state(seed):
         items.append((RULING, chance.choice((Struck(), Undone(), changed)), chance.randint(2, len(items))))
     record = fold(log_of(*items)).games[0]
     assert read_transcripts(write_transcripts([record.transcript]))[0].game == record.game
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_folding_entry_by_entry_gives_what_folding_them_all_at_once_does(seed):
+    rng, entries, record, game = random.Random(seed), [], None, 1
+    for seq in range(1, 60):
+        game += rng.random() < 0.08
+        about, old = rng.choice([game, game, game, max(game - 1, 1)]), rng.choice(entries) if entries else None
+        line = rng.choice(["start blue", "blue: B1 flat", "green: G1 pot", "red: R1 off", "end"])
+        rows = [(CALL, Played(about, seq, line))] * 4 + [(CALL, Asked(about, seq, "?", seq - 1, (Answer("No", None),)))]
+        if old and isinstance(old.body, Played):
+            kind = rng.choice([CALL, RULING])
+            rows += [(kind, Played(old.body.game, old.body.at, line), old.seq), (kind, Struck(), old.seq)]
+        if old and old.kind is RULING:
+            rows += [(RULING, Undone(), old.seq)] * 4
+        kind, *rest = rng.choice(rows)
+        entries.append(Entry(seq, kind, seq, *rest))
+        record = fold(entries, record)
+        assert record == fold(entries)
+
+
+def test_a_call_leaves_the_earlier_games_as_they_were_folded():
+    entries = log_of("start blue", "end", (CALL, Played(2, 30, "start red")), (CALL, Played(2, 40, "red: R1 flat")))
+    earlier = fold(entries[:-1])
+    assert fold(entries, earlier).games[0] is earlier.games[0]

@@ -38,6 +38,7 @@ from tiddlycam.rules import Colour, Game, Match, Rules, SetResult, Transcript
 __all__ = ["FOLDED", "GameRecord", "MatchRecord", "Question", "Step", "as_played", "fold", "read_match"]
 
 FOLDED: tuple[type[Body], ...] = get_args(Folded)
+_OF_ONE_GAME = Played, Asked, Weighed  # a call of these kinds changes nothing outside its own game
 _COUNTED_FROM_TAPS = "The tiddlies were counted from taps, which do not show every squop."
 
 
@@ -142,11 +143,13 @@ def read_match(log: Log, earlier: MatchRecord | None = None) -> MatchRecord:
 
 def fold(entries: Sequence[Entry[Body]], earlier: MatchRecord | None = None, roster: Roster = NOBODY) -> MatchRecord:
     """`earlier` is a fold of the first of these entries. It only saves work."""
+    if earlier and roster is earlier.roster and (record := _with_latest_game_refolded(entries, earlier)):
+        return record
     known = {game.number: game.steps for game in earlier.games} if earlier else {}
     every, settings = slots(entries), GameSettings(entries, roster)
     by_game: dict[int, list[Slot]] = defaultdict(list)
     for slot in every:
-        by_game[getattr((slot.standing or slot.versions[0]).body, "game", 0)].append(slot)
+        by_game[_number_of(slot)].append(slot)
     standing = [slot.standing.body for slot in every if slot.standing]
     notes = tuple(body for body in standing if isinstance(body, Noted))
     discarded = {body.game for body in standing if isinstance(body, Discarded)}
@@ -167,6 +170,36 @@ def fold(entries: Sequence[Entry[Body]], earlier: MatchRecord | None = None, ros
         entries=tuple(entries),
         roster=roster,
     )
+
+
+def _with_latest_game_refolded(entries: Sequence[Entry[Body]], earlier: MatchRecord) -> MatchRecord | None:
+    """Keeps a call's cost from growing through an evening. None unless all that is new is calls on the latest game."""
+    if not earlier.games:
+        return None
+    latest = earlier.games[-1]
+    recent = [
+        entry
+        for entry in entries
+        if not (isinstance(entry.body, _OF_ONE_GAME) and entry.body.game < latest.number and entry.kind is Kind.CALL)
+    ]
+    own = [slot for slot in slots(recent) if _number_of(slot) == latest.number]
+    calls = {
+        entry.seq
+        for slot in own
+        if isinstance(slot.versions[0].body, _OF_ONE_GAME)
+        for entry in slot.versions
+        if entry.kind is Kind.CALL
+    }
+    has_moves = any(slot.standing and isinstance(slot.standing.body, Played) for slot in own)
+    if not has_moves or any(entry.seq not in calls for entry in entries[len(earlier.entries) :]):
+        return None
+    game = _game(latest.number, latest.ordinal, own, GameSettings(recent, earlier.roster), latest.notes, latest.steps)
+    return replace(earlier, games=(*earlier.games[:-1], game), head=entries[-1].seq, entries=tuple(entries))
+
+
+def _number_of(slot: Slot) -> int:
+    """Of its game, or 0."""
+    return getattr((slot.standing or slot.versions[0]).body, "game", 0)
 
 
 def _game(
