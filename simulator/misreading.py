@@ -56,6 +56,7 @@ class Misreader:
     """One that makes no mistakes. A wink that it has never seen, and cannot see, it does not report."""
 
     pot_missed = 0.0  # the chance that a change inside the pot hardly shows
+    pot_camouflaged = 0.0  # the same, of a wink that drops on one of its own colour
 
     def disc(self, rng: Random, visible: float, known: bool) -> DiscRecord:
         sigma = 0.01 / max(visible, 0.01) ** 0.5
@@ -71,7 +72,9 @@ class Misreader:
 class MeasuredMisreader(Misreader):
     """As the reader did in one kind of game. It falls back on no mistake for what it was never shown."""
 
-    pot_missed = 0.1
+    # In nine path-traced games the pot's reader missed 1 of 78 winks, and 11 of 26 that fell on their own colour.
+    pot_missed = 0.02
+    pot_camouflaged = 0.45
 
     def __init__(self, kind: str) -> None:
         self._kind = kind

@@ -19,14 +19,15 @@ from simulator.venues import Kit
 from tiddlycam.model.observation import Observation, PotDrop, Touch, TrackUpdate
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.referee.segmenter import ShotSegmenter
-from tiddlycam.rules.winks import COLOURS
+from tiddlycam.rules.winks import COLOURS, Colour
 
 Arm = tuple[Point, float]  # its fingertips, and the bearing to its shoulder
 
 TICK = 0.2
-SETTLE_SECONDS = 0.35  # seconds without change before a place is measured
+SETTLE_SECONDS = 0.35  # without change before a place is measured
 TOUCH_MEMORY = 30.0  # seconds
 LANDING_MEMORY = 5.0
+POT_OUTSHINES = 0.15  # the chance that a pot shows its own colour more plainly than that of the wink on top
 EXACT = Misreader()
 USUAL = MeasuredMisreader("lifelike")
 
@@ -73,6 +74,7 @@ class _Observer:
         self._in_the_open: dict[Lying, float] = {}  # when each landed where no hand was
         self._covered_at: dict[int, float] = {}  # by track
         self._pot, self._potted = self._table.pot, self._table.potted
+        self._pot_colour = self._shows_in_pot = rng.choice(self._table.kit.colours)
         self._arms: list[Arm] = []
         self._under: set[Lying] = set()  # an arm
         self._flickers = False
@@ -185,19 +187,31 @@ class _Observer:
         table, rng = self._table, self._rng
         looked, self._looked_at = self._looked_at is table, table
         flickers, self._flickers = self._flickers, False
+        top = self._potted[-1].colour if self._potted else None
         if (table.pot, table.potted) == (self._pot, self._potted):
             if looked or self._lapses is NO_LAPSES:
                 return None
-            chance = rng.random() ** 2 if flickers else 10 ** rng.uniform(-3, -0.9)
-            return PotDrop(chance, None, {rng.choice(table.kit.colours): 1.0})
-        changed, self._pot, self._potted = table.potted != self._potted, table.pot, table.potted
-        shows = changed and rng.random() >= self._noise.pot_missed
-        chance = 1 - 10 ** rng.uniform(-3, -1.1) if shows else rng.uniform(0.1, 0.55) if rng.random() < 0.85 else 0.03
-        seen = shows and t - self._changed < SETTLE_SECONDS + TICK and self._unseen_since is None
-        colours = {table.potted[-1].colour: 1.0} if shows and table.potted else {}
-        if self._happens(self._lapses.pot_colour_wrong):
-            colours = {rng.choice(table.kit.colours): 1.0}
-        return PotDrop(chance, self._changed if seen else None, colours)
+            return PotDrop(rng.random() ** 2, None, self._any_colour()) if flickers else self._still_pot()
+        new = table.potted[len(self._potted) :] or table.potted[-1:] * (table.potted != self._potted)
+        self._pot, self._potted = table.pot, table.potted
+        if new:
+            self._shows_in_pot = self._pot_colour if rng.random() < POT_OUTSHINES else new[-1].colour
+        camouflaged = all(wink.colour is top for wink in new)
+        if not new or rng.random() < (self._noise.pot_camouflaged if camouflaged else self._noise.pot_missed):
+            if new and camouflaged and top:
+                return PotDrop(rng.uniform(0.1, 0.59), None, {top: 1.0})
+            return PotDrop(0.5) if rng.random() < 0.7 else self._still_pot()
+        seen = t - self._changed < SETTLE_SECONDS + TICK and self._unseen_since is None
+        colours = self._any_colour() if self._happens(self._lapses.pot_colour_wrong) else {new[-1].colour: 1.0}
+        return PotDrop(1 - 10 ** rng.uniform(-3, -1.1), self._changed if seen else None, colours)
+
+    def _still_pot(self) -> PotDrop:
+        """The reader cannot rule out a wink of the colour that shows already."""
+        colours = {self._shows_in_pot if self._potted else self._pot_colour: 1.0}
+        return PotDrop(10 ** self._rng.uniform(-2.3, -0.5), None, colours)
+
+    def _any_colour(self) -> dict[Colour, float]:
+        return {self._rng.choice(self._table.kit.colours): 1.0}
 
 
 def _hides(arms: list[Arm], mm: Point) -> bool:
