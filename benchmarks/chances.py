@@ -43,7 +43,8 @@ def refereed(game: ObservedGame, *, answering: bool = False) -> dict:
             waiting = ((g, q.entry) for g in scorer.record.games for q in g.questions if q.open)
             if answering and (found := next((each for each in waiting if each[1].seq not in asked), None)):
                 asked.add(found[1].seq)
-                scorer.obey(AnswerQuestion(found[1].seq, true_choice(game.script, found[0], found[1].body)), t)
+                if (choice := true_choice(game.script, found[0], found[1].body)) is not None:
+                    scorer.obey(AnswerQuestion(found[1].seq, choice), t)
                 answer(t)
 
         for observation in game.observations:

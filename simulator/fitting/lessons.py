@@ -21,7 +21,7 @@ from tiddlycam.referee.beam import Beam
 from tiddlycam.referee.contact import APART
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.referee import Referee
-from tiddlycam.referee.results import result_chances
+from tiddlycam.referee.results import near_misses, weighed_results
 from tiddlycam.rules import Game, Shot
 
 _SAME_SHOT_SECONDS = 2.5
@@ -43,6 +43,7 @@ class Count:
 
     changes: int  # how many of the game's strains there had been
     chance: float  # that the beam gave the true standing, had it not been astray
+    near: float  # and that a near miss would
     potted_out: bool
 
 
@@ -128,5 +129,6 @@ def _choice(costs: Sequence[float], true: list[bool], size: int) -> list[Choice]
 
 
 def _count(beam: Beam, true: Game) -> Count:
-    chance = result_chances(beam, ended=False).get(result_key(true.standing()), 0.0) / (1 - beam.astray)
-    return Count(len(beam.strains), chance, bool(beam.best.game.finished))
+    key, game = result_key(true.standing()), beam.best.game
+    chance = weighed_results(beam, ended=False).get(key, 0.0)
+    return Count(len(beam.strains), chance, near_misses(game).get(key, 0.0), bool(game.finished))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.chances import outcome
-from simulator.fitting.__main__ import PRIORS
+from simulator.fitting.fit import PRIORS
 from simulator.fitting.traced import traced
 from tests.referee.table import Sitting, opened
 from tiddlycam.model.entries import FIRM

@@ -109,6 +109,7 @@ class Played:
 class Answer:
     label: str
     line: str | None  # what the move becomes; None strikes it out
+    counted: str | None = None  # a `set` that puts the count right, where one move cannot
 
 
 @dataclass(frozen=True)

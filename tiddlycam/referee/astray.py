@@ -14,18 +14,23 @@ class Strain(NamedTuple):
     """What one change took out of the beam."""
 
     dropped: float = 0.0  # the share of the weight
+    unlike: float = 0.0  # the part of that whose tally no hypothesis has any more
     surprise: float = 0.0  # the cost of the change, over all its explanations
     blind: bool = False
+    buried: bool = False  # a wink vanished from a pile
+    foreseen: float = 1.0  # if it was an answer, the share of the weight that agreed
 
 
 def running_odds(strains: Iterable[Strain]) -> Iterator[float]:
     """Of being astray after each change. Most of a doubt fades, as play goes on and fits."""
-    dropped, surprised, blind, fades, lasts = (
+    dropped, unlike, surprised, blind, buried, fades, lasts = (
         math.exp(-cost)
         for cost in (
             COSTS.astray_dropped,
+            COSTS.astray_unlike,
             COSTS.astray_surprised,
             COSTS.astray_blind,
+            COSTS.astray_buried,
             COSTS.astray_fades,
             COSTS.astray_lasts,
         )
@@ -34,7 +39,13 @@ def running_odds(strains: Iterable[Strain]) -> Iterator[float]:
     for strain in strains:
         new = dropped * strain.dropped + blind * strain.blind
         new += surprised * probability(strain.surprise - COSTS.surprising)
-        passing, lasting = fades * passing + new, lasting + lasts * new
+        passing, lasting = (
+            fades * passing + new,
+            lasting + lasts * new + unlike * strain.unlike + buried * strain.buried,
+        )
+        # Astray, the beam would foresee an answer half the time, and otherwise toss a coin.
+        doubted = max(0.5 + 0.25 / strain.foreseen, 1.0)
+        passing, lasting = doubted * passing, doubted * lasting
         yield passing + lasting
 
 

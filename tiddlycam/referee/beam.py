@@ -6,16 +6,17 @@ import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 from tiddlycam.referee.amend import as_believed, branches
 from tiddlycam.referee.astray import Strain, astray_chance, running_odds
 from tiddlycam.referee.contact import in_order, way_in
 from tiddlycam.referee.hypothesis import Hypothesis, Key, Stage
-from tiddlycam.referee.odds import any_of, either
+from tiddlycam.referee.odds import any_of, cheapest, either
 from tiddlycam.rules import SetWinks, Shot
 
-BEAM_WIDTH = 10.0  # a hypothesis that costs this much more than the best is dropped
-_MOST_HYPOTHESES = 14
+BEAM_WIDTH = 9.0  # a hypothesis that costs this much more than the best is dropped
+_MOST_HYPOTHESES = 12  # and the heaviest of each further tally
 _BRANCHING_WIDTH = 4.0
 _GOING_ON = 8.0  # the most that it costs to say that a game which seems over is not
 _TOO_LIGHT_TO_MIX = 9.0
@@ -63,7 +64,9 @@ class Beam:
             chance *= 1.0 if moved.isdisjoint(pair) else contact.chances[way_in(pair, best.game.position)]
         return chance
 
-    def after(self, successors: Iterable[Hypothesis], *, blind: bool = False, change: bool = True) -> Beam:
+    def after(
+        self, successors: Iterable[Hypothesis], *, blind: bool = False, buried: bool = False, change: bool = True
+    ) -> Beam:
         """Without a `change`, the successors were only looked at again, or ruled on."""
         merged = _merged(successors)
         near = float(merged[0].cost) + _BRANCHING_WIDTH
@@ -83,7 +86,9 @@ class Beam:
         if not (change and (self.best.is_in_play or kept[0].is_in_play or not self.best.shots)):
             return Beam(tuple(kept), self.strains)
         dropped = 1 - math.exp(_total(merged) - _total(_heaviest(merged))) * math.exp(_total(ranked) - _total(kept))
-        strain = Strain(max(dropped, 0.0), _total(merged) - _total(self.hypotheses), blind)
+        tallies, total = {each.tally for each in kept}, _total(merged)
+        unlike = sum(math.exp(total - float(each.cost)) for each in merged if each.tally not in tallies)
+        strain = Strain(max(dropped, 0.0), unlike, total - _total(self.hypotheses), blind, buried)
         return Beam(tuple(kept), (*self.strains, strain))
 
 
@@ -96,8 +101,8 @@ def _total(hypotheses: Iterable[Hypothesis]) -> float:
 
 
 def _heaviest(ranked: list[Hypothesis]) -> list[Hypothesis]:
-    limit = float(ranked[0].cost) + BEAM_WIDTH
-    return [each for each in ranked[:_MOST_HYPOTHESES] if each.cost < limit]
+    options = ((each.cost, each) for each in ranked)
+    return [each for _, each in cheapest(options, _MOST_HYPOTHESES, BEAM_WIDTH, attrgetter("tally"))]
 
 
 def _merged(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Disc
-from tiddlycam.rules import Fate, Wink
+from tiddlycam.rules import Colour, Fate, Wink
 
 TIP_MM = 45.0  # how near a hand's tip comes to the wink that it plays or holds
 JOG_MM = 3.5  # a move this small may be a misreading, or a sleeve
@@ -32,6 +32,11 @@ class Spot(NamedTuple):
         return self.track != 0
 
 
+class PotTop(NamedTuple):
+    colours: frozenset[Colour] = frozenset()  # of the winks last potted
+    shown: Colour | None = None  # by the last look since; looks that repeat it tell nothing new
+
+
 @dataclass(frozen=True, eq=False)
 class Board:
     """A wink with no spot is in the pot, or away: off the mat, in a hand, or lost."""
@@ -40,6 +45,7 @@ class Board:
     strays: frozenset[int] = frozenset()  # tracks that are taken for no wink
     lost: frozenset[Wink] = frozenset()  # away, but never off the mat
     left_from: dict[Wink, Point] = field(default_factory=dict)  # where each last lay before it vanished
+    pot: PotTop = field(default_factory=PotTop)
 
     @cached_property
     def signature(self) -> frozenset[tuple[Wink, Spot]]:

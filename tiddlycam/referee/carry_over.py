@@ -10,32 +10,25 @@ from dataclasses import replace
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.lens import Point
 from tiddlycam.referee.contact import Contact, in_order, way_in, ways
+from tiddlycam.referee.facts import YES, Fact, LiesOn
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Key
 from tiddlycam.referee.odds import NEVER
 from tiddlycam.referee.put_back import IN_PLACE_MM
-from tiddlycam.referee.questions import Doubt
 from tiddlycam.rules import IllegalMove, Move, Wink
 
 _RUNNER_UP = 0.01  # the log's own account stays the best until there is new evidence
 
 
-def answered(hypotheses: Sequence[Hypothesis], doubt: Doubt, choice: int) -> list[Hypothesis]:
-    """Those that agree with an answer, each with the move that the answer gives."""
-    claim, yes, move, kept = doubt.claim, doubt.says_yes(choice), doubt.moves[choice], []
-    for each in hypotheses if claim else ():
-        if claim and claim.squop and (pair := in_order(*claim.squop)) in each.contacts:
-            way = ways(pair).index(claim.squop)
-            cost, belief = each.contacts[pair].ruled(*({way} if yes else {0, 1, 2} - {way}))
-            each = each.believing(pair, belief, cost)
-        elif claim and claim.holds(each) != yes:
-            continue
-        if not (call := each.call(doubt.about)):
-            kept += [each] * (move is None)
-            continue
-        index = each.calls.index(call)
-        with suppress(IllegalMove):
-            ruled = [replace(call, move=move, ruled=True)] if move else []
-            kept.append(each.retold(index, (*ruled, *each.calls[index + 1 :])))
+def answered(hypotheses: Sequence[Hypothesis], fact: Fact, answer: str) -> list[Hypothesis]:
+    """Those that agree with an answer. Each still tells the rest of that shot in its own way."""
+    kept = []
+    for each in hypotheses:
+        if isinstance(fact, LiesOn) and (pair := in_order(*(squop := fact.named_by(each)))) in each.contacts:
+            way = ways(pair).index(squop)
+            cost, belief = each.contacts[pair].ruled(*({way} if answer == YES else {0, 1, 2} - {way}))
+            kept.append(each.believing(pair, belief, cost))
+        elif fact.answer(each) == answer:
+            kept.append(each)
     return kept
 
 

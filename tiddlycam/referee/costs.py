@@ -56,10 +56,13 @@ class Costs:
     under_its_own_size: float
     sunk_in_its_pile: float
     travelled_alone: float
+    carried_along: float  # out of sight, as far as a wink of its pile went
+    under_a_still_pile: float  # that it was played at
 
     # The look into the pot.
     pot_misleads: float  # it stirs, and nothing went in
     pot_unseen: float  # it is still, and a wink went in
+    pot_hardly_stirs: float  # the same, of a wink that drops on another colour, before the next
     pot_trust: float  # times the cost of a slight stir
     pot_trust_if_camouflaged: float  # the same, of a wink that would have dropped on its own colour
     pot_colour_misleads: float
@@ -67,6 +70,8 @@ class Costs:
     another_unseen_pot: float
     pot_while_away: float
     stirred_again: float  # a further change in the pot, with no wink to account for it
+    pot_shows_another: float  # colour than that of the wink last potted
+    pot_shows_none_potted: float  # and more, if no wink of that colour is in it
 
     # A wink found at the edge.
     stayed_on_though_touched: float
@@ -82,9 +87,11 @@ class Costs:
     hardly_moved: float
     played_from_on_top: float  # and never stirred, as in a boondock
     played_a_short_way: float
+    played_off_a_pile: float  # a short way into the open, and nothing else stirred
     flight_unseen: float
     played_but_carried: float
     played_while_away: float
+    played_in_a_moment: float  # unseen, and fading with the length of the blind spell
     played_from_a_parted_pile: float
     played_instead_of_put_back: float
     landed_from_nowhere: float
@@ -101,6 +108,7 @@ class Costs:
     silent_pass: float
     unseen_shot: float  # a turn that left no trace while the camera was blind
     out_of_turn: float
+    nominated: float  # the turn follows a failure to free
     foul: float
     played_though_squopped: float  # the most that it costs to find that a wink was free
     against_the_play: float  # a pair lies in a way that the turns since do not fit
@@ -190,6 +198,8 @@ class Costs:
     for_fun_each_wink: float  # for each further wink that it moves
     handled_after_the_end: float
     slid_after_the_end: float  # a short way, as when piles are parted to be counted
+    slid_from_no_pile: float
+    slid_though_landed: float
 
     # Games that are joined, left or never begun.
     just_begun: float
@@ -205,12 +215,15 @@ class Costs:
     # The chance that the truth is in no hypothesis: see astray.py.
     astray: float
     astray_dropped: float  # times the weight that the beam has dropped
+    astray_unlike: float  # and times the part of that whose pot count it has lost
     astray_surprised: float  # after a change that nothing explains well
     surprising: float  # the cost of such a change
     astray_blind: float  # after a blind spell
+    astray_buried: float  # after a wink has vanished from a pile; this never fades
     astray_fades: float  # with each change that is explained
     astray_lasts: float  # the share that never fades
     astray_after_a_pot_out: float  # when piles no longer count
+    astray_wholly: float  # the share in which the count is not even near
 
 
 COSTS = Costs(**json.loads((resources.files(__package__) / "costs.json").read_text(encoding="utf-8")))

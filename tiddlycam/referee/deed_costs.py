@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tiddlycam.model.lens import Point
 from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Board, Shift
@@ -54,6 +55,7 @@ def players(cluster: Cluster, hypothesis: Hypothesis, diff: ObservationDiff) -> 
         cost += COSTS.hardly_moved * max(1 - shift.distance / _A_PLAIN_MOVE_MM, 0)
         cost += COSTS.played_a_short_way * math.exp(-shift.distance / _SHORT_MM)
         cost += COSTS.flight_unseen * (_FLIGHT_MM < shift.distance < math.inf and not shift.landed)
+        cost += COSTS.played_off_a_pile * _only_parted(shift, cluster, hypothesis.board, diff)
         if diff.now.afresh and not diff.was_blind:
             cost += COSTS.played_while_away
         if shift.origin is None:
@@ -137,6 +139,13 @@ def _was_carried(shift: Shift, diff: ObservationDiff) -> bool:
         return False
     at_the_edge = diff.table.layout.mat.inside_edge(shift.destination) < EDGE_MM
     return bool(diff.touch_at(shift.destination)) and (not at_the_edge or diff.in_corner(shift.destination))
+
+
+def _only_parted(shift: Shift, cluster: Cluster, board: Board, diff: ObservationDiff) -> bool:
+    """It left a pile for the open felt just beside it, and the pile lies as it did."""
+    if shift.landed or shift.distance > TIP_MM or any(not each.guessed for each in cluster.shifts if each is not shift):
+        return False
+    return _in_a_pile(shift, board, diff) and not _in_a_pile(replace(shift, origin=shift.destination), board, diff)
 
 
 def _in_a_pile(shift: Shift, board: Board, diff: ObservationDiff, margin: float = _OVERLAP_MM) -> bool:

@@ -14,10 +14,13 @@ from tiddlycam.model.reading import Disc, Overlap
 from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import Size
 from tiddlycam.referee.board import TIP_MM, Board, Spot
-from tiddlycam.rules import Wink
+from tiddlycam.rules import Colour, Wink
 
 _CORNER_SLACK = 0.033  # of the mat's length; baselines are often judged by eye
-_SAME_PLACE_MM, _SHADOW_MM = 1.0, 0.5
+_SAME_PLACE_MM = 1.0
+_SHADOW_MM = 0.5
+_STILL_POT = 0.35  # the chance of a drop is less
+_PLAINLY_ONE_COLOUR = 0.8  # a chance, of what the pot shows
 _POT_SLICES = 0.0, 0.25, 0.5, 0.75, 1.0  # of its height
 # Points spread evenly over a unit disc, by the golden angle.
 _FACE = [(r * math.cos(n * 2.4), r * math.sin(n * 2.4)) for n in range(32) for r in [math.sqrt((n + 0.5) / 32)]]
@@ -30,6 +33,7 @@ class ObservationDiff:
     now: Observation
     previous: Observation | None
     later: tuple[int, ...] = ()  # further observations that `now` takes in
+    pot_colour: Colour | None = None  # what the pot showed at first, before anything was in it
 
     def continued(self, diff: ObservationDiff) -> ObservationDiff:
         """This and the next as one change."""
@@ -50,7 +54,7 @@ class ObservationDiff:
             in_pot=plainer.in_pot,
             unseen_since=second.unseen_since if first.unseen_since is None else first.unseen_since,
         )
-        return ObservationDiff(self.seq, diff.table, whole, self.previous, (*self.later, diff.seq))
+        return ObservationDiff(self.seq, diff.table, whole, self.previous, (*self.later, diff.seq), diff.pot_colour)
 
     @property
     def cites(self) -> tuple[int, ...]:
@@ -60,6 +64,12 @@ class ObservationDiff:
     def was_blind(self) -> bool:
         """Whether any number of shots may have been played out of sight."""
         return self.now.unseen_since is not None
+
+    @cached_property
+    def pot_shows(self) -> Colour | None:
+        """When nothing has dropped in, the look into the pot names the colour on top, or the pot's own."""
+        colours = self.now.in_pot if self.now.pot_stirred < _STILL_POT else {}
+        return next((colour for colour, chance in colours.items() if chance > _PLAINLY_ONE_COLOUR), None)
 
     @cached_property
     def discs(self) -> dict[int, Disc]:

@@ -100,8 +100,14 @@ class Hypothesis:
         position, spots = self.game.position, self.board.outline
         # Two winks of a colour may swap names without changing anything.
         lying = frozenset((wink.colour, spot, wink in position.field) for wink, spot in spots.items())
-        potted = tuple(sorted(wink.colour for wink in position.potted))
+        potted = colours_of(position.potted)
         return self.stage, replace(self.game, position=Position()), lying, potted, tuple(self.squidges.items())
+
+    @property
+    def tally(self) -> tuple[tuple[Colour, ...], Key | None]:
+        """What later looks seldom put right, and the count turns on: the colours potted, and which shot was last."""
+        last = next((call.key for call in reversed(self.calls) if isinstance(call.move, Shot)), None)
+        return colours_of(self.game.position.potted), last if self.game.result else None
 
     def paying(self, cost: float) -> Hypothesis:
         dearer = object.__new__(Hypothesis)  # far quicker than `replace`, in the search's innermost loop
@@ -140,6 +146,10 @@ class Hypothesis:
     def remarking(self, key: Key, at: float, text: str, *, guess: bool = False, chance: float = 1.0) -> Hypothesis:
         others = (each for each in self.remarks if each.key != key)
         return replace(self, remarks=(*others, Remark(key, at, text, guess, chance)))
+
+
+def colours_of(winks: Iterable[Wink]) -> tuple[Colour, ...]:
+    return tuple(sorted([wink.colour for wink in winks]))
 
 
 class _Same:

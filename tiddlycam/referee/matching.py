@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Disc
-from tiddlycam.referee.board import EDGE_MM, JOG_MM, PILE_MM, Board, Shift, Spot
+from tiddlycam.referee.board import EDGE_MM, JOG_MM, PILE_MM, Board, PotTop, Shift, Spot
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
+from tiddlycam.referee.hypothesis import colours_of
 from tiddlycam.referee.odds import Option, cheapest, combinations, cost_of, either
 from tiddlycam.rules import Fate, Position, Wink
 
 _BARRED = 1e4  # a cost
 _RUNNER_UP_WIDTH = 6.0  # another matching is kept if it costs less than this much more
-_MOST_FRESH = 5  # new discs; with more, only the likeliest matching is kept
+_MOST_FRESH = 7  # new discs; with more, only the likeliest matching is kept
 _MOST_OUTCOMES = 6
 _OUTCOME_WIDTH = 8.0
-_PLAINLY_ONE_COLOUR = 0.8  # a chance, of what the pot shows
+_MOST_PILES = 2  # that a wink may have slid under
+_CANNOT_TELL = 0.5  # the chance of a drop, from a look into the pot
 
 # Shares of a wink's face.
 _SLIVER_SHARE = 0.35  # a disc that hardly shows still counts for this much
@@ -44,6 +50,10 @@ _AFRESH_STILL_MM = 4.0
 class Outcome:
     board: Board
     shifts: tuple[Shift, ...]
+
+    @property
+    def potted(self) -> list[Wink]:
+        return _potted(self.shifts)
 
 
 def outcomes(
@@ -75,9 +85,10 @@ class _Matching:
         best = list(zip(*linear_sum_assignment(costs), strict=True))
         assignments = [best]
         # The runner-up for each new disc: another wink, or no wink at all.
-        for row, column in best if len(self.fresh) <= _MOST_FRESH else []:
+        bars = [(row, bar) for row, column in best for bar in (column, slice(len(winks)))]
+        for row, bar in bars if len(self.fresh) <= _MOST_FRESH else []:
             barred = costs.copy()
-            barred[row, column] = _BARRED
+            barred[row, bar] = _BARRED
             other = list(zip(*linear_sum_assignment(barred), strict=True))
             more = sum(barred[each] for each in other) - sum(costs[each] for each in best)
             if other not in assignments and more < _RUNNER_UP_WIDTH:
@@ -87,7 +98,7 @@ class _Matching:
             for assignment in assignments
             for option in self._completed({winks[c]: self.spare[r] for r, c in assignment if c < len(winks)})
         ]
-        return cheapest(found, _MOST_OUTCOMES, _OUTCOME_WIDTH)
+        return cheapest(found, _MOST_OUTCOMES, _OUTCOME_WIDTH, lambda outcome: colours_of(outcome.potted))
 
     def _stray(self, disc: Disc) -> float:
         if disc.track in self.board.strays:
@@ -180,7 +191,31 @@ class _Matching:
                 )
                 cost += (COSTS.sunk_in_its_pile * spot.seen if with_pile else COSTS.travelled_alone) + pinned
                 options.append((cost, Shift(wink, spot.mm, disc.mm, guessed=True)))
+        for end in self._with_its_pile(wink):
+            if (showing := diff.exposed(wink, end, diff.discs.values())) < _PINNED_SHARE:
+                cost = COSTS.carried_along + COSTS.in_plain_view * max(showing - _UNNOTICED_SHARE, 0)
+                options.append((cost + pinned, Shift(wink, spot.mm, end, guessed=True)))
+        if reached and not buried:
+            piled = (disc.mm for disc in diff.discs.values() if disc.visible < _PINNED_SHARE)
+            ends = sorted((mm for mm in piled if math.dist(mm, spot.mm) > PILE_MM), key=partial(math.dist, spot.mm))
+            others = (mm for mm in ends if math.dist(mm, ends[0]) > 2 * PILE_MM)
+            for end in (*ends[:1], *islice(others, _MOST_PILES - 1)):
+                options.append((COSTS.under_a_still_pile, Shift(wink, spot.mm, end, guessed=True)))
         return options
+
+    def _with_its_pile(self, wink: Wink) -> Iterator[Point]:
+        """Where a wink would be, had it gone as far as one of its pile may have."""
+        (x, y), ends = self.board.spots[wink].mm, list[Point]()
+        for other in self.gone:
+            start = self.board.spots[other].mm
+            if other != wink and math.dist(start, (x, y)) < self.diff.radius(wink) + self.diff.radius(other):
+                for disc in self.fresh:
+                    end = x + disc.mm[0] - start[0], y + disc.mm[1] - start[1]
+                    alike = disc.colour is other.colour and disc.size == self.diff.size(other)
+                    new = all(math.dist(end, each) > JOG_MM for each in ((x, y), *ends))
+                    if alike and new and math.dist(start, disc.mm) < _GROMP_MM:
+                        ends.append(end)
+                        yield end
 
     def _completed(self, matched: dict[Wink, Disc]) -> list[Option[Outcome]]:
         diff, taken = self.diff, {disc.track for disc in matched.values()}
@@ -192,16 +227,17 @@ class _Matching:
         moves = [shift for shift in moves if shift.guessed or self._has_cause(shift, moves, left)]
         strays = frozenset(diff.discs) - {spot.track for spot in spots.values()}
         found = []
-        for cost, fates in combinations((self.fates[wink] for wink in left), 3 * _MOST_OUTCOMES, _OUTCOME_WIDTH + 3):
+        choices = (self.fates[wink] for wink in left)
+        for cost, fates in combinations(choices, 2 * _MOST_OUTCOMES, _OUTCOME_WIDTH, lambda each: (*_potted(each),)):
             placed = dict(spots)
             for wink, fate in zip(left, fates, strict=True):
                 if mm := self.board.spots[wink].mm if fate is None else fate.destination:
                     placed[wink] = Spot(mm)
             shifts = (*moves, *filter(None, fates))
-            potted = [shift.wink for shift in shifts if shift.fate is Fate.POT]
+            potted = _potted(fates)
             lost = self.board.lost.union(shift.wink for shift in shifts if shift.fate is Fate.FIELD).difference(placed)
             left_from = self.board.left_from | {s.wink: s.origin for s in shifts if s.origin and not s.destination}
-            board = Board(placed, strays, lost, left_from)
+            board = Board(placed, strays, lost, left_from, self._pot_top(potted))
             found.append((base + cost + self._pot_cost(potted), Outcome(board, shifts)))
         return found
 
@@ -225,21 +261,40 @@ class _Matching:
         still = _AFRESH_STILL_MM if self.diff.now.afresh else _STILL_MM if disc.visible > 0.5 else _HALF_HIDDEN_STILL_MM
         return shift if shift.distance > still else None
 
+    def _pot_top(self, potted: list[Wink]) -> PotTop:
+        old = self.board.pot
+        return PotTop(frozenset(colours_of(potted))) if potted else old._replace(shown=self.diff.pot_shows or old.shown)
+
+    @cached_property
+    def _top_cost(self) -> float:
+        """Of the colour that a still pot shows."""
+        shown, (on_top, before) = self.diff.pot_shows, self.board.pot
+        if shown is None or shown in (before, self.diff.pot_colour, *on_top) or self.diff.pot_colour is None:
+            return 0.0
+        return COSTS.pot_shows_another + COSTS.pot_shows_none_potted * (not self.position.in_pot(shown))
+
     def _pot_cost(self, potted: list[Wink]) -> float:
         seen = self.diff.now
         if seen.afresh:
             return COSTS.pot_while_away * len(potted)
         if not potted:
-            return either(cost_of(1 - seen.pot_stirred), COSTS.pot_misleads + cost_of(seen.pot_stirred))
+            return (
+                either(cost_of(1 - seen.pot_stirred), COSTS.pot_misleads + cost_of(seen.pot_stirred)) + self._top_cost
+            )
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
-        # With no change, the plainest colour is the one that would hardly have shown.
-        camouflaged = alike * plainest > _PLAINLY_ONE_COLOUR
-        shown = (COSTS.pot_trust_if_camouflaged if camouflaged else COSTS.pot_trust) * cost_of(seen.pot_stirred)
+        camouflaged = self.board.pot.colours.issuperset(colours_of(potted))
+        slight = max(cost_of(seen.pot_stirred / _CANNOT_TELL), 0.0)
+        shown = (COSTS.pot_trust_if_camouflaged if camouflaged else COSTS.pot_trust) * slight
+        shown += COSTS.pot_hardly_stirs * (not camouflaged and plainest > 0 and not seen.drops)
         shown += min(cost_of(alike), COSTS.pot_colour_misleads)
         another = COSTS.another_unseen_pot if self.diff.was_blind else COSTS.another_pot
         unseen, unexplained = max(len(potted) - max(seen.drops, 1), 0), max(seen.drops - len(potted), 0)
         return min(shown, COSTS.pot_unseen) + another * unseen + COSTS.stirred_again * unexplained
+
+
+def _potted(shifts: Iterable[Shift | None]) -> list[Wink]:
+    return [shift.wink for shift in shifts if shift and shift.fate is Fate.POT]
 
 
 def _weight(disc: Disc) -> float:

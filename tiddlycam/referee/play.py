@@ -24,6 +24,7 @@ _MOST_CLUSTERS = 4  # in one change
 _MOST_UNSEEN_CLUSTERS = 16
 _GIVEN_UP = 8  # shots; a wink that is away for longer is lost, and the game goes on without it
 _AT_ONCE = 1.5  # seconds; the scale on which a shot stops being too soon after the last
+_A_MOMENT = 5.0  # seconds; and on which a blind spell becomes long enough for one
 _NO_NEWS = 1e-4  # a change in a pair's chances
 # The widths of the search.
 _WIDTH = 7.0
@@ -176,6 +177,7 @@ class _DeedSearch:
         if (since := diff.now.unseen_since) is not None and cluster.at(diff) is None:
             share = (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1)
             inferred, at = True, since + (diff.now.t - since) * share
+            hypothesis = hypothesis.paying(COSTS.played_in_a_moment * math.exp((since - diff.now.t) / _A_MOMENT))
         expected = diff.was_blind or earlier <= diff.now.drops  # a pot earns another shot, often played at once
         hypothesis = rung(hypothesis, at).paying(COSTS.another_shot * (not expected))
         if hypothesis.game.result:

@@ -10,10 +10,12 @@ from tiddlycam.model.entries import Answer, result_key
 from tiddlycam.model.lens import Point
 from tiddlycam.referee.amend import maker, reworded, stakes
 from tiddlycam.referee.beam import Beam
-from tiddlycam.referee.contact import Contact, Pair, in_order, way_in, ways
+from tiddlycam.referee.contact import Contact, Pair, way_in, ways
+from tiddlycam.referee.facts import NO, YES, Fact, InThePot, LiesOn, WasLast, WentWhere, WhoseShot
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Key
 from tiddlycam.referee.results import free_chances, standings
-from tiddlycam.rules import Colour, End, Fate, Game, Move, Shot, write_move
+from tiddlycam.rules import Colour, End, Fate, Game, Move, SetWinks, Shot, write_move
+from tiddlycam.rules.count import changes_between
 from tiddlycam.rules.game import LAST_ROUND
 
 # Prices, as the least chance that an answer puts a call right.
@@ -24,57 +26,20 @@ _STILL_WORTH = 0.2  # of the price: a question that has been asked stays open do
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Something that a player can say yes or no to: whose shot it was, what it did, or who is on whom."""
-
-    about: Key
-    colour: Colour | None = None
-    fate: Fate | None = None
-    count: int = 0  # of winks that met that fate
-    squop: Pair | None = None
-
-    def holds(self, hypothesis: Hypothesis) -> bool:
-        if self.squop:
-            return self.squop in hypothesis.game.position.squops
-        call = hypothesis.call(self.about)
-        if not call or not isinstance(call.move, Shot):
-            return False
-        if self.fate:
-            return sum(wink.colour is self.colour for wink in call.move.winks(self.fate)) >= self.count
-        return call.move.colour is self.colour
-
-    def __str__(self) -> str:
-        if self.squop:
-            upper, lower = (wink.colour for wink in self.squop)
-            return f"Is the ringed {upper} on the other {lower}?" if upper is lower else f"Is {upper} on {lower}?"
-        if self.fate:
-            winks = f"{self.colour}" if self.count == 1 else f"{self.count} {self.colour}s"
-            return f"Did {winks} go {'in the pot' if self.fate is Fate.POT else 'off the mat'}?"
-        return f"Was that a shot by {self.colour}?"
-
-
-@dataclass(frozen=True)
 class Doubt:
     about: Key
     at: float
     text: str
     answers: tuple[Answer, ...]  # the one that stands comes first
-    moves: tuple[Move | None, ...]  # as in `answers`
     mm: Point | None
     cites: tuple[int, ...]  # the observations whose pictures show it
-    claim: Claim | None = None
+    fact: Fact | None = None
     worth: float = 1.0  # the gain over the price
     due: bool = True  # otherwise it is only kept open, if it has been asked
 
     @property
     def topic(self) -> Hashable:
-        """The same for one doubt, whichever answer is now the likelier."""
-        if self.claim and self.claim.squop:
-            return self.about, in_order(*self.claim.squop)
-        return self.about, self.claim and self.claim.fate
-
-    def says_yes(self, choice: int) -> bool:
-        return self.answers[choice].label == "Yes"
+        return self.fact.topic if self.fact else self.about
 
 
 def doubts(beam: Beam, *, pause: bool) -> list[Doubt]:
@@ -113,13 +78,54 @@ def _between_hypotheses(beam: Beam) -> Iterator[Doubt]:
         if best.game.result:
             # A rival whose game goes on needs no question: the next shot comes, or it does not.
             theirs = standings(rival.game, rival.contacts) if rival.game.result else {}
-            gain = weight * (sum(theirs.values()) - theirs.get(result_key(best.game.result), 0.0))
+            gain = weight * (max(theirs.values(), default=0.0) - theirs.get(result_key(best.game.result), 0.0))
         else:
             gain = weight * (stakes(rival.game) != stakes(best.game))
-        if gain and rival is not best and rival.shots and (doubt := _difference(best, rival)):
+        if not gain or rival is best or not rival.shots:
+            continue
+        if doubt := (best.game.result and _at_the_count(beam, rival)) or _difference(best, rival):
             # A wink that has just gone off, or under an arm, is back on the mat in a moment.
             will_show = doubt.about == best.shots[-1].key and (best.away or rival.away) and not best.game.result
             yield replace(doubt, worth=gain, due=not will_show)
+
+
+def _at_the_count(beam: Beam, rival: Hypothesis) -> Doubt | None:
+    """What the players can see for themselves is better to ask than what they must remember."""
+    best = beam.best
+    for fact, call in _final_facts(best, rival):
+        if fact.answer(best) != fact.answer(rival):
+            counts: dict[str, Hypothesis] = {}
+            for each in (each for each in beam.hypotheses if each.game.result):
+                counts.setdefault(fact.answer(each), each)
+            line = write_move(call.move)
+            answers = tuple(Answer(label, line, _recount(best, each)) for label, each in counts.items())
+            return replace(_asking(fact, call, yes=True, other=None), answers=answers)
+    return None
+
+
+def _final_facts(best: Hypothesis, rival: Hypothesis) -> Iterator[tuple[Fact, Call]]:
+    """Each with the call whose pictures bear on it."""
+    last = best.shots[-1]
+    yield WasLast(last.key), last
+    theirs = {call.key: call.move for call in rival.shots}
+    for colour in best.game.variant.colours:
+        unlike = (call for call in best.shots[::-1] if _pots(call.move, colour) != _pots(theirs.get(call.key), colour))
+        yield InThePot(colour), next(unlike, last)
+    names, own = best.board.names_for(rival.board), best.game.position
+    others = {(names.get(upper, upper), names.get(lower, lower)) for upper, lower in rival.game.position.squops}
+    differing = own.squopped ^ {lower for _, lower in others}
+    for squop in sorted(own.squops ^ others):
+        if squop[1] in differing and (call := maker(best, squop)):
+            yield LiesOn(call.key, squop, best.board), call
+
+
+def _pots(move: Move | None, colour: Colour) -> int:
+    return sum(wink.colour is colour for wink in move.winks(Fate.POT)) if isinstance(move, Shot) else 0
+
+
+def _recount(best: Hypothesis, other: Hypothesis) -> str | None:
+    changes = changes_between(best.game.position, other.game.position)
+    return write_move(SetWinks(changes)) if changes else None
 
 
 def _about_piles(beam: Beam, *, pause: bool) -> Iterator[Doubt]:
@@ -142,9 +148,10 @@ def _about_piles(beam: Beam, *, pause: bool) -> Iterator[Doubt]:
         called = way_in(pair, game.position)
         other = ways(pair)[unlike if called == way else way]
         if called == way or gain > 0:
-            claim = Claim(call.key, squop=ways(pair)[way])
+            fact = LiesOn(call.key, (pair, pair[::-1])[way], best.board)
             due = bool(game.result) or (pause and call is not best.calls[-1])  # a new pile is still being looked at
-            yield replace(_asking(claim, call, called == way, reworded(call, pair, other)), worth=share * gain, due=due)
+            doubt = _asking(fact, call, yes=called == way, other=reworded(call, pair, other))
+            yield replace(doubt, worth=share * gain, due=due)
 
 
 def _foresight(best: Hypothesis, pair: Pair, contact: Contact, way: int) -> float:
@@ -161,32 +168,31 @@ def _difference(best: Hypothesis, rival: Hypothesis) -> Doubt | None:
     for own in reversed(best.shots):
         other = theirs.get(own.key)
         if not own.ruled and not (other and other.move == own.move):
-            for claim in _claims(own, other, best):
-                if (yes := claim.holds(best)) != claim.holds(rival):
-                    return _asking(claim, own, yes, other.move if other else None)
+            for fact in _facts(own, other, best):
+                if (answer := fact.answer(best)) != fact.answer(rival):
+                    return _asking(fact, own, yes=answer == YES, other=other.move if other else None)
     return None
 
 
-def _claims(own: Call, other: Call | None, best: Hypothesis) -> Iterator[Claim]:
+def _facts(own: Call, other: Call | None, best: Hypothesis) -> Iterator[Fact]:
     assert isinstance(own.move, Shot)
-    yield Claim(own.key, own.move.colour)
+    yield WhoseShot(own.key, own.move.colour)
     if not other or not isinstance(other.move, Shot):
         return
     for fate in (Fate.POT, Fate.OFF):
         mine, theirs = (Counter(wink.colour for wink in move.winks(fate)) for move in (own.move, other.move))
-        yield from (Claim(own.key, colour, fate, count) for colour, count in (mine | theirs).items())
+        yield from (WentWhere(own.key, colour, fate, count) for colour, count in (mine | theirs).items())
     for squop in sorted(own.after.position.squops ^ other.after.position.squops):
         if maker(best, squop) is own:  # they still lie as that shot left them
-            yield Claim(own.key, squop=squop)
+            yield LiesOn(own.key, squop, best.board)
 
 
-def _asking(claim: Claim, call: Call, yes: bool, other: Move | None) -> Doubt:
-    labels = ("Yes", "No") if yes else ("No", "Yes")
-    doubt = _doubt(call, str(claim), dict(zip(labels, (call.move, other), strict=True)))
-    return replace(doubt, claim=claim, mm=call.places.get(str(claim.squop[0])) if claim.squop else doubt.mm)
+def _asking(fact: Fact, call: Call, *, yes: bool, other: Move | None) -> Doubt:
+    doubt = _doubt(call, str(fact), dict(zip((YES, NO) if yes else (NO, YES), (call.move, other), strict=True)))
+    return replace(doubt, fact=fact, mm=call.places.get(str(fact.squop[0])) if isinstance(fact, LiesOn) else doubt.mm)
 
 
 def _doubt(call: Call, text: str, moves: dict[str, Move | None]) -> Doubt:
     answers = tuple(Answer(label, write_move(move) if move else None) for label, move in moves.items())
     mm = call.places.get(str(call.move.changes[0].wink)) if isinstance(call.move, Shot) else None
-    return Doubt(call.key, call.at, text, answers, tuple(moves.values()), mm, call.cites)
+    return Doubt(call.key, call.at, text, answers, mm, call.cites)

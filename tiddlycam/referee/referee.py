@@ -20,10 +20,10 @@ from tiddlycam.referee.board import FORGOTTEN_TRACK, Board, Spot
 from tiddlycam.referee.carry_over import after_ruling, answered, carried_over, taken_back
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
+from tiddlycam.referee.facts import Fact, LiesOn
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Stage
 from tiddlycam.referee.opening import first_hypotheses, is_set_out
 from tiddlycam.referee.put_back import MOST_CHANGES, Change, undone
-from tiddlycam.referee.questions import Doubt
 from tiddlycam.referee.squops import looked_again
 from tiddlycam.referee.stages import successors
 from tiddlycam.rules import Game, Shot, Wink
@@ -60,7 +60,9 @@ class Referee:
         best = self.best
         if observation.afresh and observation.unseen_since is None and best and best.shots:
             observation = replace(observation, unseen_since=best.calls[-1].at)  # as after a power cut
-        diff = self._diff = ObservationDiff(seq, table, observation, self._diff.now if self._diff else None)
+        old = self._diff
+        pot_colour = (old.pot_colour or old.pot_shows) if old else None
+        diff = self._diff = ObservationDiff(seq, table, observation, old.now if old else None, pot_colour=pot_colour)
         if not self.beam or not best or (observation.afresh and not best.calls and not best.squidges):
             self.begin_again()
             return None
@@ -68,7 +70,11 @@ class Referee:
         if diff.previous and not diff.arrivals and not diff.departures and best.board.is_tracked:
             self.beam = before.after(before.hypotheses, change=False)
             return None
-        self.beam = last = before.after(self._follow(list(before.hypotheses), diff), blind=diff.was_blind)
+        followed, buried = (
+            self._follow(list(before.hypotheses), diff),
+            len(diff.departures) > max(len(diff.arrivals), 1),
+        )
+        self.beam = last = before.after(followed, blind=diff.was_blind, buried=buried)
         idle = (weight for weight, each in last if not each.is_in_play and each.stage is not Stage.SQUIDGE_OFF)
         hurried = last.best.stage is Stage.CLEARING and any(diff.in_corner(disc.mm) for disc in diff.arrivals)
         if sum(idle) < 0.5 or last.best.is_in_play or not is_set_out(diff, nearly=hurried):
@@ -123,14 +129,17 @@ class Referee:
         hypotheses = [after_ruling(each, clock, ruled, put_back) for each in (own, *rivals)]
         self.beam = Beam(tuple(hypotheses), strains)
 
-    def answer(self, doubt: Doubt, choice: int) -> bool:
-        """Keeps the hypotheses that agree with an answer. Returns whether any does."""
-        agreeing = answered(self.beam.hypotheses, doubt, choice) if self.beam else []
-        if agreeing and self.beam:
-            self._answered_away = 0.0 if doubt.claim and doubt.claim.squop else 1 - self.beam.share(agreeing)
-            self._keep(agreeing)
-            self._earlier = None
-        return bool(agreeing)
+    def foresees(self, fact: Fact, answer: str) -> bool:
+        return bool(self.beam and answered(self.beam.hypotheses, fact, answer))
+
+    def answer(self, fact: Fact, answer: str) -> None:
+        """Keeps the hypotheses that agree with an answer, which one of them `foresees`."""
+        assert self.beam
+        agreeing = answered(self.beam.hypotheses, fact, answer)
+        share = 1.0 if isinstance(fact, LiesOn) else self.beam.share(agreeing)
+        self._answered_away, self._earlier = 1 - share, None
+        self.beam = Beam(self.beam.hypotheses, (*self.beam.strains, Strain(foreseen=share)))
+        self._keep(agreeing)
 
     def take_back(self, winks: frozenset[Wink]) -> None:
         """A ruling on these winks no longer stands, so what it settled is in doubt again."""

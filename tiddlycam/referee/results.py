@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from functools import lru_cache
@@ -9,31 +10,60 @@ from functools import lru_cache
 from tiddlycam.model.entries import result_key
 from tiddlycam.referee.beam import Beam
 from tiddlycam.referee.contact import Contacts, Pair, Triple, in_order
+from tiddlycam.referee.costs import COSTS
 from tiddlycam.rules import Colour, Ending, Game, Rules, Wink
 from tiddlycam.rules.scoring import by_tiddlies
 
 Chances = dict[str, float]  # by `result_key`
 
 _NEGLIGIBLE = 2e-6  # a way for the piles to lie that is less likely is left out, and counts as doubt
+_SLIPS = -3, -1, 1, 3  # tiddlies: a wink in the pot or not, and one free or not
 
 
 def result_chances(beam: Beam, *, ended: bool = True) -> Chances:
     """If the game has not `ended`, they are of how it would be scored now."""
+    tracked, near = weighed_results(beam, ended=ended), near_misses(beam.best.game)
+    astray, nearly = beam.astray, sum(tracked.values()) * (1 - math.exp(-COSTS.astray_wholly))
+    chances = {key: (1 - astray) * tracked.get(key, 0) + astray * nearly * near.get(key, 0) for key in tracked | near}
+    return dict(sorted(chances.items(), key=lambda item: -item[1]))
+
+
+def weighed_results(beam: Beam, *, ended: bool = True) -> Chances:
+    """If one of the hypotheses is right."""
     chances: Chances = defaultdict(float)
-    tracking = 1 - beam.astray
     for weight, each in beam:
         if each.game.result or (not ended and each.shots):
-            sure = tracking * math.prod(remark.chance for remark in each.remarks)
+            sure = math.prod(remark.chance for remark in each.remarks)
             for key, chance in standings(each.game, each.contacts).items():
                 chances[key] += sure * weight * chance
-    return dict(sorted(chances.items(), key=lambda item: -item[1]))
+    return chances
+
+
+def near_misses(game: Game) -> Chances:
+    """If none is. Mostly a wink or two is then miscounted, which a wide margin can bear."""
+    return _miscounted(tuple(game.tiddlies[colour] for colour in Colour)) if _is_by_tiddlies(game) else {}
+
+
+@lru_cache(maxsize=256)
+def _miscounted(tiddlies: tuple[int, ...]) -> Chances:
+    slips = [(n, slip) for n, count in enumerate(tiddlies) for slip in _SLIPS if count + slip >= 0]
+    chances: Chances = defaultdict(float)
+    for made in ([(slip,) for slip in slips], list(itertools.combinations(slips, 2))):
+        for some in made:
+            counts = tuple(count + sum(slip for m, slip in some if m == n) for n, count in enumerate(tiddlies))
+            chances[_scored(counts)] += 0.5 / len(made)
+    return dict(chances)
+
+
+def _is_by_tiddlies(game: Game) -> bool:
+    called = game.result or game.standing()
+    return game.rules is Rules.TOURNAMENT and not game.finished and called == game.standing(called.ended)
 
 
 def standings(game: Game, contacts: Contacts) -> Chances:
     """Of one hypothesis."""
-    called = game.result or game.standing()
-    if game.rules is Rules.FAMILY or game.finished or called != game.standing(called.ended):
-        return {result_key(called): 1.0}
+    if not _is_by_tiddlies(game):
+        return {result_key(game.result or game.standing()): 1.0}
     counted = _counted(game)
     tiddlies = Counter(game.tiddlies) + Counter(wink.colour for wink in game.position.squopped & counted)
     free = free_chances(game, contacts)

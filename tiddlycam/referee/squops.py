@@ -95,8 +95,9 @@ def met(
     found = _measured(prior.tracks, diff)
     look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, board, diff)
     cost, belief = prior.given(look)
-    # No hypothesis gains by merely having more pairs.
-    return max(cost - min(overlap, 0.0), 0.0), replace(belief, look=look, stated=found[1] if found else (0.0, 0.0))
+    # No hypothesis gains by merely having more pairs, and being out of sight has been paid for in the matching.
+    cost = max(cost - min(overlap, 0.0), 0.0) if all(prior.tracks) else 0.0
+    return cost, replace(belief, look=look, stated=found[1] if found else (0.0, 0.0))
 
 
 def likeliest_squops(contacts: Contacts, position: Position, moved: set[Wink]) -> frozenset[Pair]:

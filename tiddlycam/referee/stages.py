@@ -10,12 +10,12 @@ from functools import cached_property
 from tiddlycam.model.observation import LIKELY_DROP
 from tiddlycam.referee.beam import BEAM_WIDTH
 from tiddlycam.referee.bell import abandoned, concluded, reopened, reopened_after_passes, rung
-from tiddlycam.referee.board import JOG_MM, TIP_MM
+from tiddlycam.referee.board import JOG_MM, PILE_MM, TIP_MM
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
-from tiddlycam.referee.hypothesis import Hypothesis, Stage
+from tiddlycam.referee.hypothesis import Hypothesis, Stage, colours_of
 from tiddlycam.referee.matching import Outcome, outcomes
-from tiddlycam.referee.odds import Option
+from tiddlycam.referee.odds import RARE_KIND, Option
 from tiddlycam.referee.opening import beginnings, is_set_out, squidged
 from tiddlycam.referee.play import explanations
 from tiddlycam.rules.game import LAST_ROUND
@@ -45,6 +45,7 @@ class _Expansion:
         self._outcomes: dict[Hashable, list[Option[Outcome]]] = {}
         self._least = to_beat
         self._work = 0
+        self._least_by_pot: dict[Hashable, float] = {}
 
     def __iter__(self) -> Iterator[Hypothesis]:
         for hypothesis in self._before:
@@ -107,27 +108,31 @@ class _Expansion:
 
     def _matched(self, hypothesis: Hypothesis) -> list[Option[Outcome]]:
         board, position = hypothesis.board, hypothesis.game.position
-        key = board.signature, board.strays, board.lost, position.potted, position.squopped
+        key = board.signature, board.strays, board.lost, board.pot, position.potted, position.squopped
         if key not in self._outcomes:
             self._outcomes[key] = outcomes(board, position, self._diff, hypothesis.presumed)
         return self._outcomes[key]
 
     def _played(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         for n, (cost, outcome) in enumerate(self._matched(hypothesis)):
-            affordable = self._work < _MOST_WORK
-            if not n or (affordable and hypothesis.cost + cost < self._least + _OUTCOME_WIDTH):
+            so_far, pot = float(hypothesis.cost + cost), colours_of((*hypothesis.game.position.potted, *outcome.potted))
+            # The likeliest way to each count of the pot is followed further.
+            leads = so_far < self._least_by_pot.get(pot, math.inf)
+            width = BEAM_WIDTH + RARE_KIND if leads else _OUTCOME_WIDTH
+            if not n or (self._work < _MOST_WORK and so_far < self._least + width):
+                self._least_by_pot[pot] = so_far if leads else self._least_by_pot[pot]
                 self._work += len(outcome.shifts) ** (3 if self._diff.was_blind else 2)
-                yield from self._explained(hypothesis.paying(cost), outcome)
+                yield from self._explained(hypothesis.paying(cost), outcome, RARE_KIND * leads)
 
-    def _explained(self, hypothesis: Hypothesis, outcome: Outcome) -> list[Hypothesis]:
-        limit = min(self._least, float(hypothesis.cost) + BEAM_WIDTH) + BEAM_WIDTH
+    def _explained(self, hypothesis: Hypothesis, outcome: Outcome, further: float = 0.0) -> list[Hypothesis]:
+        limit = min(self._least, float(hypothesis.cost) + BEAM_WIDTH) + BEAM_WIDTH + further
         return explanations(hypothesis, outcome, self._diff, limit)
 
     def _cleared(self, hypothesis: Hypothesis) -> Hypothesis:
         """One shot for fun is likely enough. Many, one after another, are a game."""
         cost = COSTS.for_fun + COSTS.for_fun_again * min(hypothesis.shots_for_fun, _MOST_FOR_FUN)
         shot = self._is_for_fun and not self._is_a_slide
-        cost = cost if shot else COSTS.slid_after_the_end if self._is_for_fun else COSTS.handled_after_the_end
+        cost = cost if shot else self._slide if self._is_for_fun else COSTS.handled_after_the_end
         if self._is_for_fun:  # it is as odd a sight as if it were played in earnest
             cost += self._sight + COSTS.for_fun_each_wink * max(self._moved - 1, 0)
         return replace(hypothesis.paying(cost), stage=Stage.CLEARING, shots_for_fun=hypothesis.shots_for_fun + shot)
@@ -147,14 +152,24 @@ class _Expansion:
     def _is_a_slide(self) -> bool:
         diff = self._diff
         near = (any(math.dist(new.mm, old.mm) < TIP_MM for old in diff.departures) for new in diff.arrivals)
-        return bool(diff.arrivals) and all(near)
+        return len(diff.arrivals) >= max(len(diff.departures), 1) and all(near)
+
+    @cached_property
+    def _slide(self) -> float:
+        """The cost of one after the end, when piles are parted to be counted."""
+        diff = self._diff
+        before = diff.previous.reading.discs if diff.previous else ()
+        others = (*before, *(disc for disc in diff.arrivals if len(diff.arrivals) > len(diff.departures)))
+        piled = any(0 < math.dist(old.mm, each.mm) < PILE_MM for old in diff.departures for each in others)
+        cost = COSTS.slid_after_the_end + COSTS.slid_from_no_pile * (not piled)
+        return cost + COSTS.slid_though_landed * bool(diff.landed)
 
     @cached_property
     def _is_for_fun(self) -> bool:
         """Whether this change, if it is no part of a game, was a shot."""
         diff = self._diff
         into_field = [disc for disc in diff.arrivals if not diff.in_corner(disc.mm)]
-        potted = diff.now.pot_stirred > LIKELY_DROP and len(diff.departures) == len(diff.arrivals) + 1
+        potted = diff.now.pot_stirred > LIKELY_DROP and 0 < len(diff.departures) - len(diff.arrivals) < _TIPPED_OUT
         return not diff.now.afresh and (0 < len(into_field) < len(diff.departures) + _TIPPED_OUT or potted)
 
     def _may_be_gathering(self, hypothesis: Hypothesis) -> bool:

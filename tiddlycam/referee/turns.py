@@ -64,7 +64,7 @@ def turns(
         if game.turn is None:
             break
         if game.nominating and game.nominated in (None, colour) and (game.nominated or colour is not game.turn):
-            yield passed, colour, False
+            yield passed.paying(COSTS.nominated * (not game.nominated)), colour, False
             return
         if game.turn is colour and not game.nominated:
             yield passed, None, False

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 
+from tiddlycam.model.commands import AnswerQuestion
 from tiddlycam.model.entries import FIRM, Asked, Body, Kind, Noted, Played, Struck, Timed, Told, Weighed
 from tiddlycam.model.settings import set_out_of
 from tiddlycam.record.match.fold import GameRecord
 from tiddlycam.record.match.log import Log
 from tiddlycam.referee.beam import Beam
+from tiddlycam.referee.facts import Fact
 from tiddlycam.referee.hypothesis import BELL, START, Call, Hypothesis, Key, Remark
 from tiddlycam.referee.questions import Doubt, doubts
 from tiddlycam.referee.results import result_chances, wink_chances
@@ -28,6 +30,7 @@ class CallWriter:
         self._calls: dict[Key, Call | None] = {}  # as last written; None if struck out
         self._slots: dict[Key, int] = {}
         self._remarks: dict[Key, tuple[int, Remark]] = {}
+        self._answers: dict[int, int] = {}  # by slot, the ruling that answered a question about it
         self._their_clock: int | None = None
         self._asked: dict[int, Doubt] = {}  # by the question's seq
         self._open: dict[Hashable, tuple[int, Doubt]] = {}  # by topic, each with its question's seq
@@ -40,7 +43,7 @@ class CallWriter:
         self._write_clock(hypothesis, t)
         for key, old in self._calls.items():
             if old and key not in calls:
-                self._append(t, Struck(), self._slots[key])
+                self._revise(t, Struck(), self._slots[key])
                 self._calls[key] = None
         for key, call in calls.items():
             old = self._calls.get(key)
@@ -51,7 +54,7 @@ class CallWriter:
                 body = Played(
                     self.game, call.at, line, call.places, call.measures, chance, told, set_out=_set_out(call)
                 )
-                self._slots.setdefault(key, self._append(t, body, self._slots.get(key), call.cites))
+                self._slots.setdefault(key, self._revise(t, body, self._slots.get(key), call.cites))
                 self._calls[key] = call
         self._write_remarks(hypothesis, t)
         self.write_doubts(beam, t, pause=pause)
@@ -69,14 +72,17 @@ class CallWriter:
                 self._append(t, weighed)
                 self._weighed = weighed
 
-    def doubt_behind(self, question: int) -> Doubt | None:
-        """If the question is one of ours, and was still open."""
-        return next((doubt for seq, doubt in self._open.values() if seq == question), None)
+    def fact_behind(self, said: AnswerQuestion) -> tuple[Fact, str] | None:
+        """What was asked and what is answered, if the question is one of ours and is still open."""
+        doubt = next((doubt for seq, doubt in self._open.values() if seq == said.question), None)
+        if doubt and doubt.fact and 0 <= said.choice < len(doubt.answers):
+            return doubt.fact, doubt.answers[said.choice].label
+        return None
 
-    def adopt(self, record: GameRecord) -> tuple[Call, ...]:
-        """The game as it stands in the log, as calls that need no writing."""
+    def adopt(self, record: GameRecord, answer: int | None = None) -> tuple[Call, ...]:
+        """The game as it stands in the log, as calls that need no writing. The referee has taken in `answer`."""
         keys = {slot: key for key, slot in self._slots.items()}
-        calls, self._slots = [], {}
+        calls, answers, self._slots, self._answers = [], self._answers, {}, {}
         for step in record.steps:
             own: Key = (
                 START
@@ -87,7 +93,12 @@ class CallWriter:
             )
             key = keys.get(step.slot, own)
             self._slots[key] = step.slot
-            ruled = step.entry.kind is Kind.RULING
+            if (seq := answer if step.entry.seq == answer else answers.get(step.slot)) in (
+                step.entry.seq,
+                *step.entry.cites,
+            ):
+                self._answers[step.slot] = seq
+            ruled = step.entry.kind is Kind.RULING and step.slot not in self._answers
             # A step that was loosened to fit gives the rules two moves; they share a key, and the last is compared.
             for move in step.applied or ([step.move] if step is record.steps[0] and step.move else []):
                 calls.append(Call(key, step.at, move, step.after, step.places, cites=step.observations, ruled=ruled))
@@ -121,18 +132,32 @@ class CallWriter:
             self._append(t, Struck(), self._open.pop(topic)[0])
         for topic, doubt in reversed(now.items()):
             seq, old = self._open.get(topic, (None, None))
-            if old.answers == doubt.answers if old else not doubt.due or len(self._open) >= _MOST_OPEN:
+            if seq and old and (old.about, old.answers) == (doubt.about, doubt.answers):
+                self._open[topic] = seq, doubt  # its winks may go by other names now
+                continue
+            if not old and (not doubt.due or len(self._open) >= _MOST_OPEN):
                 continue
             # A tap on the old wording must not be taken for the new.
-            if old and (old.text, old.answers[0].label) != (doubt.text, doubt.answers[0].label):
+            if old and _wording(old) != _wording(doubt):
                 self._append(t, Struck(), seq)
                 seq = None
             asked = Asked(self.game, doubt.at, doubt.text, self._slots[doubt.about], doubt.answers, doubt.mm)
             written = self._append(t, asked, seq, doubt.cites)
             self._open[topic], self._asked[seq or written] = (seq or written, doubt), doubt
 
+    def _revise(self, t: float, body: Body, slot: int | None, cites: tuple[int, ...] = ()) -> int:
+        """An answer fixes one fact of its move. A revision that keeps to it follows from it, and falls with it."""
+        if slot not in self._answers:
+            return self._append(t, body, slot, cites)
+        self._open = {topic: each for topic, each in self._open.items() if self._slots.get(each[1].about) != slot}
+        return self._log.append(Kind.RULING, t, body, slot, (self._answers[slot], *cites)).seq
+
     def _append(self, t: float, body: Body, supersedes: int | None = None, cites: tuple[int, ...] = ()) -> int:
         return self._log.append(Kind.CALL, t, body, supersedes, cites).seq
+
+
+def _wording(doubt: Doubt) -> list[str]:
+    return [doubt.text, *(answer.label for answer in doubt.answers)]
 
 
 def _rounded(chance: float) -> float:

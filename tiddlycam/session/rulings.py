@@ -25,6 +25,7 @@ from tiddlycam.model.settings import SetOut, Settings
 from tiddlycam.record.match.fold import GameRecord, MatchRecord, Step, read_match
 from tiddlycam.record.match.history import inferred_before, to_redo, to_undo
 from tiddlycam.record.match.log import Log
+from tiddlycam.record.match.revisions import followers
 from tiddlycam.rules import (
     Bell,
     Colour,
@@ -63,6 +64,7 @@ class TableContext:
 
     set_out: SetOut | None = None
     nominated: Colour | None = None
+    foreseen: bool = False  # the referee has a hypothesis for this answer, and will put the other calls right
 
 
 def rule(
@@ -105,7 +107,8 @@ def check_seen(record: MatchRecord, seen: int | None) -> None:
         return
     if not 0 <= seen <= record.head:
         raise Refusal(f'"seen" must be a head that this match has had, from 0 to {record.head}.')
-    if any(entry.seq > seen and entry.kind is Kind.RULING for entry in record.entries):
+    later = {entry.seq for entry in record.entries if entry.seq > seen and entry.kind is Kind.RULING}
+    if later and later - followers(record.entries).keys():
         raise Conflict("Somebody else has just changed this match. Look at it again, then repeat your change.")
 
 
@@ -170,7 +173,7 @@ def _amendments(
         case said.PassShot() | said.TapShot() | said.SetClock() | said.SetTime() | said.AddTime():
             return [(_in_game(in_play(record), command, t, table), None)]
     assert isinstance(command, said.MoveCorrection)
-    return _correction(record, command)
+    return _correction(record, command, table)
 
 
 def _in_game(record: GameRecord, command: said.Ruling, t: float, table: TableContext) -> Body:
@@ -187,7 +190,7 @@ def _in_game(record: GameRecord, command: said.Ruling, t: float, table: TableCon
     return Played(record.number, at, _checked(write_move(Pass(game.turn, nominated)), game))
 
 
-def _correction(record: MatchRecord, command: said.MoveCorrection) -> list[Amendment]:
+def _correction(record: MatchRecord, command: said.MoveCorrection, table: TableContext) -> list[Amendment]:
     match command:
         case said.ChangeMove():
             return [_change(_find(record, command.slot)[1], command.line)]
@@ -201,7 +204,7 @@ def _correction(record: MatchRecord, command: said.MoveCorrection) -> list[Amend
             bell = next((each.entry.seq for each in bells(game)), None)
             return [(Played(game.number, _just_after(game, step), write_move(Bell())), bell)]
         case said.AnswerQuestion():
-            return _answer(record, command)
+            return _answer(record, command, alone=table.foreseen)
 
 
 def _numbered(record: MatchRecord, number: int) -> GameRecord:
@@ -264,13 +267,18 @@ def _strike(game: GameRecord, step: Step) -> list[Amendment]:
     return [(Struck(), each.entry.seq) for each in (step, *inferred_before(game, step))]
 
 
-def _answer(record: MatchRecord, command: said.AnswerQuestion) -> list[Amendment]:
+def _answer(record: MatchRecord, command: said.AnswerQuestion, *, alone: bool) -> list[Amendment]:
     for question in (question for game in record.games for question in game.questions):
         asked = question.entry.body
         if question.entry.seq == command.question and 0 <= command.choice < len(asked.answers):
             game, step = _find(record, asked.slot)
-            line = asked.answers[command.choice].line
-            return _strike(game, step) if line is None and step.shot else [_change(step, line, check=False)]
+            answer = asked.answers[command.choice]
+            if answer.line is None and step.shot and not alone:
+                return _strike(game, step)
+            changed = [_change(step, answer.line, check=False)]
+            if answer.counted and game.game.result and not alone:
+                changed.append((Played(game.number, after_last_move(game, 0.0), answer.counted, counted=True), None))
+            return changed
     raise Refusal("There is no such question or answer.")
 
 

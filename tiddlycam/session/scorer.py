@@ -142,8 +142,10 @@ class Scorer:
             return
         if command == Undo() and is_past_undoing(self.record, self.phase):
             raise Refusal("That game is over, and the winks are set out. Correct it under Matches.")
-        before, settings, table = self._game, self.record.settings, TableContext(self.set_out, self.nominated)
         said = command.ruling if isinstance(command, RuleByPhotograph) else command
+        answer = self._writer.fact_behind(said) if isinstance(said, AnswerQuestion) else None
+        answer = answer if answer and self._referee.foresees(*answer) else None
+        before, settings, table = self._game, self.record.settings, TableContext(self.set_out, self.nominated, bool(answer))
         with self.log.together():
             ruling = rule(self.log, said, seen, t, table)
             if isinstance(command, RuleByPhotograph):
@@ -153,7 +155,12 @@ class Scorer:
         if isinstance(command, PassShot | TapShot):
             self.nominated = None
         self._take_back(before)
-        if not (isinstance(said, AnswerQuestion) and self._take_answer(said, t)):
+        if answer and self._game:
+            # An answer picks out the rivals that foresaw it, and they may tell other calls differently too.
+            self._referee.answer(*answer)
+            self._writer.adopt(self._game, answer=ruling.seq)
+            self._write(t)
+        else:
             self._follow(before, settings, t)
         self._weigh(t)
 
@@ -168,15 +175,6 @@ class Scorer:
         standing = {step.slot for step in game.steps} if game else set()
         if gone := [step for step in ruled if step.slot in called or step.slot not in standing]:
             self._referee.take_back(frozenset(wink for step in gone for wink in _named(step)))
-
-    def _take_answer(self, answer: AnswerQuestion, t: float) -> bool:
-        """An answer picks out the rivals that foresaw it, and they may tell other calls differently too."""
-        doubt, game = self._writer.doubt_behind(answer.question), self._game
-        if not (doubt and game and self._referee.answer(doubt, answer.choice)):
-            return False
-        self._writer.adopt(game)
-        self._write(t)
-        return True
 
     def _weigh(self, t: float) -> None:
         """A ruling may settle a doubt, or end the game."""
