@@ -96,7 +96,7 @@ def _fit_astray(games: list[Lessons], start: Vector) -> Vector:
             setattr(costs.COSTS, name, float(value))
         total, nearly = 0.0, 1 - np.exp(-costs.COSTS.astray_wholly)
         for game in games:
-            odds = list(running_odds(game.strains))
+            odds = list(running_odds(game.signs))
             for count in (each for each in game.counts if each.changes <= len(odds)):
                 astray = astray_chance(odds[count.changes - 1], potted_out=count.potted_out)
                 total -= np.log((1 - astray) * count.chance + astray * (nearly * count.near + (1 - nearly) * _BY_LUCK))

@@ -16,7 +16,7 @@ from simulator.observed_games import ObservedGame
 from simulator.position import Arrangement
 from simulator.script import ScriptedMove
 from tiddlycam.model.entries import result_key
-from tiddlycam.referee.astray import Strain
+from tiddlycam.referee.astray import AstraySign
 from tiddlycam.referee.beam import Beam
 from tiddlycam.referee.contact import APART
 from tiddlycam.referee.hypothesis import Hypothesis
@@ -41,7 +41,7 @@ class Choice:
 class Count:
     """How the game would have been scored at one moment."""
 
-    changes: int  # how many of the game's strains there had been
+    changes: int  # how many of the game's signs there had been
     chance: float  # that the beam gave the true standing, had it not been astray
     near: float  # and that a near miss would
     potted_out: bool
@@ -51,7 +51,7 @@ class Count:
 class Lessons:
     choices: list[Choice] = field(default_factory=list)
     counts: list[Count] = field(default_factory=list)
-    strains: tuple[Strain, ...] = ()
+    signs: tuple[AstraySign, ...] = ()
     unforeseen: list[float] = field(default_factory=list)  # the times at which no hypothesis was true
 
 
@@ -78,8 +78,8 @@ def lessons_of(game: ObservedGame, size: int) -> Lessons:
                 pairs |= dict(_pairs(beam.hypotheses[true.index(True)], game.script.table(observation.t), size))
         else:
             lessons.unforeseen.append(observation.t)
-        if last and played >= min(_FIRST_COUNTED_SHOT, len(shots)) and len(beam.strains) > len(before.strains):
-            lessons.strains = beam.strains
+        if last and played >= min(_FIRST_COUNTED_SHOT, len(shots)) and len(beam.signs) > len(before.signs):
+            lessons.signs = beam.signs
             lessons.counts.append(_count(beam, last.game))
         if finished and played == len(shots):
             break
@@ -106,7 +106,7 @@ def _tally(game: Game) -> list[Counter[str]]:
 
 def _pairs(hypothesis: Hypothesis, table: Arrangement, size: int) -> Iterator[tuple[Hashable, list[Choice]]]:
     """By their tracks, so that each pair is judged once, on its last look."""
-    spots = hypothesis.board.spots
+    spots = hypothesis.placement.spots
     for pair, contact in hypothesis.contacts.items() if not hypothesis.game.finished else ():
         found = [
             [w for w, mm in table.winks.items() if w.colour is own.colour and math.dist(mm, spot.mm) < _SAME_WINK_MM]
@@ -131,4 +131,4 @@ def _choice(costs: Sequence[float], true: list[bool], size: int) -> list[Choice]
 def _count(beam: Beam, true: Game) -> Count:
     key, game = result_key(true.standing()), beam.best.game
     chance = weighed_results(beam, ended=False).get(key, 0.0)
-    return Count(len(beam.strains), chance, near_misses(game).get(key, 0.0), bool(game.finished))
+    return Count(len(beam.signs), chance, near_misses(game).get(key, 0.0), bool(game.finished))

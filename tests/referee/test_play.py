@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.chances import refereed
 from simulator.marking import mark_game
-from simulator.observer import USUAL
+from simulator.observed_games import ObservedGame
+from simulator.observer import USUAL, observations
 from simulator.player import play
 from tests.referee.table import SPREAD, Sitting, assert_called_right, opened
 from tiddlycam.model.reading import Disc, Reading
@@ -172,14 +174,18 @@ def test_a_shot_cut_from_the_footage_is_worked_out_and_mentioned():
 
 @pytest.mark.slow
 def test_whole_games_from_noisy_observations():
-    """Every game has its result. Shots are counted over all of them, since no share holds for each.
+    """Every game has its result, or asks the question that gives it: now and then the pot shows no sign of a wink.
 
+    Shots are counted over all of them, since no share holds for each.
     A rim within the reader's error of touching is called wrongly at its stated chance, and the tiddlies are then wrong
     at every shot until that pile is next played.
     """
-    sittings = [Sitting(play(seed), USUAL, seed).finish() for seed in range(1, 13)]
-    games = [mark_game(sitting.script.truth(), sitting.report) for sitting in sittings]
-    assert all(game.result for game in games)
+    games = []
+    for seed, script in ((seed, play(seed)) for seed in range(1, 13)):
+        game = ObservedGame(script, tuple(observations(script, seed, USUAL)))
+        games.append(marks := mark_game(script.truth(), refereed(game)))
+        assert not marks.misled
+        assert marks.result or mark_game(script.truth(), refereed(game, answering=True)).result
     assert sum(game.right for game in games) >= 0.95 * sum(game.shots for game in games)
     assert sum(game.questions for game in games) <= 1.5 * len(games)
 

@@ -12,8 +12,8 @@ from simulator.fitting.traced import traced
 from tests.referee.table import Sitting, opened
 from tiddlycam.model.entries import FIRM
 from tiddlycam.referee.beam import Beam
+from tiddlycam.referee.cost_arithmetic import either, limited
 from tiddlycam.referee.costs import COSTS
-from tiddlycam.referee.odds import either, limited
 from tiddlycam.rules import Colour
 
 

@@ -10,7 +10,7 @@ from tiddlycam.model.odds import probability
 from tiddlycam.referee.costs import COSTS
 
 
-class Strain(NamedTuple):
+class AstraySign(NamedTuple):
     """What one change took out of the beam."""
 
     dropped: float = 0.0  # the share of the weight
@@ -21,7 +21,7 @@ class Strain(NamedTuple):
     foreseen: float = 1.0  # if it was an answer, the share of the weight that agreed
 
 
-def running_odds(strains: Iterable[Strain]) -> Iterator[float]:
+def running_odds(signs: Iterable[AstraySign]) -> Iterator[float]:
     """Of being astray after each change. Most of a doubt fades, as play goes on and fits."""
     dropped, unlike, surprised, blind, buried, fades, lasts = (
         math.exp(-cost)
@@ -36,15 +36,15 @@ def running_odds(strains: Iterable[Strain]) -> Iterator[float]:
         )
     )
     passing, lasting = 0.0, math.exp(-COSTS.astray)
-    for strain in strains:
-        new = dropped * strain.dropped + blind * strain.blind
-        new += surprised * probability(strain.surprise - COSTS.surprising)
+    for sign in signs:
+        new = dropped * sign.dropped + blind * sign.blind
+        new += surprised * probability(sign.surprise - COSTS.surprising)
         passing, lasting = (
             fades * passing + new,
-            lasting + lasts * new + unlike * strain.unlike + buried * strain.buried,
+            lasting + lasts * new + unlike * sign.unlike + buried * sign.buried,
         )
         # Astray, the beam would foresee an answer half the time, and otherwise toss a coin.
-        doubted = max(0.5 + 0.25 / strain.foreseen, 1.0)
+        doubted = max(0.5 + 0.25 / sign.foreseen, 1.0)
         passing, lasting = doubted * passing, doubted * lasting
         yield passing + lasting
 

@@ -9,23 +9,23 @@ from functools import cached_property
 from operator import attrgetter
 
 from tiddlycam.referee.amend import as_believed, branches
-from tiddlycam.referee.astray import Strain, astray_chance, running_odds
+from tiddlycam.referee.astray import AstraySign, astray_chance, running_odds
 from tiddlycam.referee.contact import in_order, way_in
+from tiddlycam.referee.cost_arithmetic import any_of, cheapest, either
 from tiddlycam.referee.hypothesis import Hypothesis, Key, Stage
-from tiddlycam.referee.odds import any_of, cheapest, either
 from tiddlycam.rules import SetWinks, Shot
 
 BEAM_WIDTH = 9.0  # a hypothesis that costs this much more than the best is dropped
 _MOST_HYPOTHESES = 12  # and the heaviest of each further tally
 _BRANCHING_WIDTH = 4.0
-_GOING_ON = 8.0  # the most that it costs to say that a game which seems over is not
+_GOING_ON_COST = 8.0  # the most that it costs to say that a game which seems over is not
 _TOO_LIGHT_TO_MIX = 9.0
 
 
 @dataclass(frozen=True)
 class Beam:
     hypotheses: tuple[Hypothesis, ...]  # heaviest first
-    strains: tuple[Strain, ...] = ()  # of each change in the game so far
+    signs: tuple[AstraySign, ...] = ()  # of each change in the game so far
 
     @classmethod
     def of(cls, hypotheses: Iterable[Hypothesis]) -> Beam:
@@ -51,7 +51,7 @@ class Beam:
     @property
     def astray(self) -> float:
         """The chance that no hypothesis is right."""
-        *_, odds = running_odds((Strain(), *self.strains))
+        *_, odds = running_odds((AstraySign(), *self.signs))
         return astray_chance(odds, potted_out=bool(self.best.game.finished))
 
     def chance(self, key: Key) -> float:
@@ -80,16 +80,16 @@ class Beam:
         # However surely the game seemed to be over, play may go on.
         if not kept[0].is_in_play and kept[0].game.result and not any(each.is_in_play for each in kept):
             playing = next((each for each in merged if each.is_in_play), None)
-            kept += [replace(playing, cost=kept[0].cost + _GOING_ON)] if playing else []
+            kept += [replace(playing, cost=kept[0].cost + _GOING_ON_COST)] if playing else []
         if not kept[0].shots:
             return Beam(tuple(kept))
         if not (change and (self.best.is_in_play or kept[0].is_in_play or not self.best.shots)):
-            return Beam(tuple(kept), self.strains)
+            return Beam(tuple(kept), self.signs)
         dropped = 1 - math.exp(_total(merged) - _total(_heaviest(merged))) * math.exp(_total(ranked) - _total(kept))
         tallies, total = {each.tally for each in kept}, _total(merged)
         unlike = sum(math.exp(total - float(each.cost)) for each in merged if each.tally not in tallies)
-        strain = Strain(max(dropped, 0.0), unlike, total - _total(self.hypotheses), blind, buried)
-        return Beam(tuple(kept), (*self.strains, strain))
+        sign = AstraySign(max(dropped, 0.0), unlike, total - _total(self.hypotheses), blind, buried)
+        return Beam(tuple(kept), (*self.signs, sign))
 
 
 def _cost(hypothesis: Hypothesis) -> float:
@@ -117,7 +117,7 @@ def _merged(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
 def _together(heavier: Hypothesis, lighter: Hypothesis) -> Hypothesis:
     cost, contacts = either(heavier.cost, lighter.cost), dict(heavier.contacts)
     if lighter.cost < float(heavier.cost) + _TOO_LIGHT_TO_MIX and lighter.contacts is not heavier.contacts:
-        names = lighter.board.names_for(heavier.board)
+        names = lighter.placement.names_for(heavier.placement)
         for pair, own in heavier.contacts.items():
             first, second = (names.get(wink, wink) for wink in pair)
             if (other := lighter.contacts.get(in_order(first, second))) and other is not own:

@@ -10,7 +10,7 @@ from tiddlycam.referee.hypothesis import BELL, END, INSTANT, START, Call, Hypoth
 from tiddlycam.rules import Bell, End, Ending, Game, IllegalMove, Pass, Rules
 from tiddlycam.rules.game import LAST_ROUND
 
-_LEEWAY = 100.0  # seconds between the players' clock and ours
+_LEEWAY_SECONDS = 100.0  # between the players' clock and ours
 _MOST_LAST_PASSES = 2
 # Judgements of the chance that a result stands, where the rules did not end the game.
 _AS_THEY_LEFT_IT = 0.9
@@ -31,7 +31,7 @@ def reopened(hypothesis: Hypothesis, t: float) -> Hypothesis | None:
     if not result or result.ended not in (Ending.ROUNDS, Ending.TIME) or not bell or bell.ruled:
         return None
     ended_at, start = hypothesis.calls[-1].at, hypothesis.calls.index(bell)
-    if t - ended_at > 2 * _LEEWAY:
+    if t - ended_at > 2 * _LEEWAY_SECONDS:
         return None
     calls = hypothesis.calls
     ends = (n for n in range(start + 1, len(calls)) if calls[n].after.round != calls[n - 1].after.round)
@@ -107,7 +107,7 @@ def _with_bell(hypothesis: Hypothesis, places: Iterator[tuple[int, float]]) -> I
     """Each place is the index of the call that the bell comes before, and a time. They lead away from our own."""
     calls, bell, due = hypothesis.calls, hypothesis.bell, hypothesis.clock.runs_out
     for place, at in places:
-        if abs(at - due) > _LEEWAY:
+        if abs(at - due) > _LEEWAY_SECONDS:
             return
         start = min(place, calls.index(bell) if bell else place)
         moved = (*calls[start:place], Call(BELL, at, Bell(), hypothesis.game), *calls[place:])

@@ -10,9 +10,9 @@ from dataclasses import replace
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.lens import Point
 from tiddlycam.referee.contact import Contact, in_order, way_in, ways
+from tiddlycam.referee.cost_arithmetic import IMPOSSIBLE_COST
 from tiddlycam.referee.facts import YES, Fact, LiesOn
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Key
-from tiddlycam.referee.odds import NEVER
 from tiddlycam.referee.put_back import IN_PLACE_MM
 from tiddlycam.rules import IllegalMove, Move, Wink
 
@@ -67,17 +67,19 @@ def after_ruling(
     hypothesis: Hypothesis, clock: Clock, ruled: frozenset[Wink], put_back: dict[Wink, Point]
 ) -> Hypothesis:
     """The `ruled` winks surely lie as the hypothesis now has them, until they move."""
-    board, position = hypothesis.board, hypothesis.game.position
-    spots = {wink: spot for wink, spot in board.spots.items() if wink not in position.potted}
-    strays = board.strays | {spot.track for wink, spot in board.spots.items() if wink not in spots and spot.seen}
+    placement, position = hypothesis.placement, hypothesis.game.position
+    spots = {wink: spot for wink, spot in placement.spots.items() if wink not in position.potted}
+    strays = placement.strays | {
+        spot.track for wink, spot in placement.spots.items() if wink not in spots and spot.seen
+    }
     put_back = {w: mm for w, mm in put_back.items() if w not in spots or math.dist(spots[w].mm, mm) > IN_PLACE_MM}
     contacts = {
         pair: contact if ruled.isdisjoint(pair) else _as_ruled(contact, way_in(pair, position))
         for pair, contact in hypothesis.contacts.items()
         if position.potted.isdisjoint(pair)
     }
-    board = replace(board, spots=spots, strays=strays)
-    return replace(hypothesis, board=board, clock=clock, contacts=contacts, put_back=put_back)
+    placement = replace(placement, spots=spots, strays=strays)
+    return replace(hypothesis, placement=placement, clock=clock, contacts=contacts, put_back=put_back)
 
 
 def taken_back(hypothesis: Hypothesis, winks: frozenset[Wink]) -> Hypothesis:
@@ -89,7 +91,7 @@ def taken_back(hypothesis: Hypothesis, winks: frozenset[Wink]) -> Hypothesis:
 def _as_ruled(contact: Contact, way: int) -> Contact:
     """Sure, even of a way that the play had seemed to rule out."""
     return replace(contact, costs=(0.0, 0.0, 0.0), unruled=contact.unruled or contact).given(
-        NEVER * (each != way) for each in range(3)
+        IMPOSSIBLE_COST * (each != way) for each in range(3)
     )[1]
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from tiddlycam.referee.board import JOG_MM, Shift
 from tiddlycam.referee.diff import ObservationDiff
+from tiddlycam.referee.placement import JOG_MM, Shift
 from tiddlycam.rules import Fate
 
 _CONTACT_MM = 40.0  # a wink that starts or lands this near another may have moved it, through a pile
-_POT_HIDDEN = 5.0  # seconds
+_POT_HIDDEN_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Cluster:
         touched = self.touched_at(diff)
         if len(drops := diff.now.dropped_at) == 1 and any(shift.fate is Fate.POT for shift in self.shifts):
             # A drop is seen late if a hand hides the pot.
-            return touched if touched and 0 < drops[0] - touched < _POT_HIDDEN else drops[0]
+            return touched if touched and 0 < drops[0] - touched < _POT_HIDDEN_SECONDS else drops[0]
         return touched
 
     def touched_at(self, diff: ObservationDiff) -> float | None:

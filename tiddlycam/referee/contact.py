@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tiddlycam.referee.odds import NEVER, any_of, either
+from tiddlycam.referee.cost_arithmetic import IMPOSSIBLE_COST, any_of, either
 from tiddlycam.rules import Position, Wink
 
 Pair = tuple[Wink, Wink]  # of a squop, the upper and the lower; of a contact, in order of name
 Triple = tuple[float, float, float]  # a number for each of the `ways`
 APART = 2
-_LOGGED = 3.0  # the cost of each other way
+_LOGGED_COST = 3.0  # the cost of each other way
 _NO_LOOK: Triple = (0.0, 0.0, 0.0)
 
 
@@ -54,7 +54,7 @@ class Contact:
         return cost, replace(self, costs=(first - cost, second - cost, apart - cost))
 
     def only(self, *allowed: int) -> tuple[float, Contact]:
-        return self.given(0.0 if way in allowed else NEVER for way in range(3))
+        return self.given(0.0 if way in allowed else IMPOSSIBLE_COST for way in range(3))
 
     def ruled(self, *allowed: int) -> tuple[float, Contact]:
         """As `only`, on the players' word."""
@@ -76,7 +76,7 @@ class Contact:
 
 def as_logged(way: int) -> Contact:
     """Of a pair that is known only from a call, which may have been a doubtful one."""
-    _, contact = Contact(_NO_LOOK).given(_LOGGED * (each != way) for each in range(3))
+    _, contact = Contact(_NO_LOOK).given(_LOGGED_COST * (each != way) for each in range(3))
     return contact
 
 

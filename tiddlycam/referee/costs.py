@@ -80,6 +80,7 @@ class Costs:
     stayed_on_where_winks_go_back: float
     not_put_back: float  # for each of the first two shots played while a wink is away
     still_not_put_back: float  # and for each of the next few
+    still_lost: float  # for each of those shots, of a wink that never left the mat
 
     # Saying that a wink was played.
     only_reached: float

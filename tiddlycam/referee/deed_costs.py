@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tiddlycam.model.lens import Point
-from tiddlycam.referee.board import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Board, Shift
 from tiddlycam.referee.clusters import Cluster
 from tiddlycam.referee.contact import ways
+from tiddlycam.referee.cost_arithmetic import Option
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
-from tiddlycam.referee.odds import Option
+from tiddlycam.referee.placement import BASELINE_SLACK_MM, EDGE_MM, JOG_MM, TIP_MM, Placement, Shift
 from tiddlycam.referee.put_back import IN_PLACE_MM
 from tiddlycam.rules import Fate, Rules, Wink
 
@@ -55,12 +55,12 @@ def players(cluster: Cluster, hypothesis: Hypothesis, diff: ObservationDiff) -> 
         cost += COSTS.hardly_moved * max(1 - shift.distance / _A_PLAIN_MOVE_MM, 0)
         cost += COSTS.played_a_short_way * math.exp(-shift.distance / _SHORT_MM)
         cost += COSTS.flight_unseen * (_FLIGHT_MM < shift.distance < math.inf and not shift.landed)
-        cost += COSTS.played_off_a_pile * _only_parted(shift, cluster, hypothesis.board, diff)
+        cost += COSTS.played_off_a_pile * _only_parted(shift, cluster, hypothesis.placement, diff)
         if diff.now.afresh and not diff.was_blind:
             cost += COSTS.played_while_away
         if shift.origin is None:
             cost += COSTS.landed_from_nowhere if shift.landed else COSTS.appeared_from_nowhere
-        if hypothesis.game.finished and _in_a_pile(shift, hypothesis.board, diff):
+        if hypothesis.game.finished and _in_a_pile(shift, hypothesis.placement, diff):
             cost += COSTS.played_from_a_parted_pile
         options.append((cost + COSTS.played_instead_of_put_back * (shift.wink in hypothesis.put_back), shift.wink))
     moved = {shift.wink for shift in cluster.shifts}
@@ -69,7 +69,7 @@ def players(cluster: Cluster, hypothesis: Hypothesis, diff: ObservationDiff) -> 
         ways(pair)[way] for pair, each in hypothesis.contacts.items() for way in (0, 1) if each.chances[way] > 0.01
     )
     for upper in sorted({squop[0] for squop in (*squops, *position.squops) if squop and squop[1] in moved} - moved):
-        if spot := hypothesis.board.spots.get(upper):
+        if spot := hypothesis.placement.spots.get(upper):
             options.append((COSTS.played_from_on_top + _touch_cost(Shift(upper, spot.mm, spot.mm), diff), upper))
     return options
 
@@ -103,10 +103,10 @@ def _reasons(shift: Shift, end: Point, hypothesis: Hypothesis, diff: Observation
     if wink not in game.position.field and diff.in_corner(end):
         yield COSTS.tidied
     if start is None:
-        left_from = hypothesis.board.left_from.get(wink)
+        left_from = hypothesis.placement.left_from.get(wink)
         if wink in hypothesis.displaced:
             yield COSTS.put_down_elsewhere
-        elif wink in hypothesis.board.lost or game.rules is Rules.FAMILY:  # found, or back where it was played from
+        elif wink in hypothesis.placement.lost or game.rules is Rules.FAMILY:  # found, or back where it was played from
             yield COSTS.returned
         elif left_from and math.dist(end, left_from) < IN_PLACE_MM:
             yield COSTS.off_to_its_own_place
@@ -116,7 +116,7 @@ def _reasons(shift: Shift, end: Point, hypothesis: Hypothesis, diff: Observation
         return
     if wink in game.position.field and (mat.behind_baseline(start) > BASELINE_SLACK_MM or mat.inside_edge(start) < 0):
         yield COSTS.returned
-    if game.finished and shift.distance < 2 * TIP_MM and _in_a_pile(shift, hypothesis.board, diff, _CROWDED_MM):
+    if game.finished and shift.distance < 2 * TIP_MM and _in_a_pile(shift, hypothesis.placement, diff, _CROWDED_MM):
         yield COSTS.parted
     leaning = math.dist(start, diff.now.pot) < diff.table.layout.pot.top_mm / 2 + diff.radius(wink)
     along_the_edge = max(mat.inside_edge(start), mat.inside_edge(end)) < EDGE_MM and shift.distance < _ADJUSTED_MM
@@ -141,16 +141,18 @@ def _was_carried(shift: Shift, diff: ObservationDiff) -> bool:
     return bool(diff.touch_at(shift.destination)) and (not at_the_edge or diff.in_corner(shift.destination))
 
 
-def _only_parted(shift: Shift, cluster: Cluster, board: Board, diff: ObservationDiff) -> bool:
+def _only_parted(shift: Shift, cluster: Cluster, placement: Placement, diff: ObservationDiff) -> bool:
     """It left a pile for the open felt just beside it, and the pile lies as it did."""
     if shift.landed or shift.distance > TIP_MM or any(not each.guessed for each in cluster.shifts if each is not shift):
         return False
-    return _in_a_pile(shift, board, diff) and not _in_a_pile(replace(shift, origin=shift.destination), board, diff)
+    return _in_a_pile(shift, placement, diff) and not _in_a_pile(
+        replace(shift, origin=shift.destination), placement, diff
+    )
 
 
-def _in_a_pile(shift: Shift, board: Board, diff: ObservationDiff, margin: float = _OVERLAP_MM) -> bool:
+def _in_a_pile(shift: Shift, placement: Placement, diff: ObservationDiff, margin: float = _OVERLAP_MM) -> bool:
     return any(
         shift.origin and math.dist(shift.origin, spot.mm) < diff.radius(shift.wink) + diff.radius(wink) + margin
-        for wink, spot in board.spots.items()
+        for wink, spot in placement.spots.items()
         if wink != shift.wink
     )

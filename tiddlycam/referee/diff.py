@@ -13,7 +13,7 @@ from tiddlycam.model.observation import Observation, Touch
 from tiddlycam.model.reading import Disc, Overlap
 from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import Size
-from tiddlycam.referee.board import TIP_MM, Board, Spot
+from tiddlycam.referee.placement import TIP_MM, Placement, Spot
 from tiddlycam.rules import Colour, Wink
 
 _CORNER_SLACK = 0.033  # of the mat's length; baselines are often judged by eye
@@ -139,7 +139,7 @@ class ObservationDiff:
             circles.append(((x, y), (pot.base_mm + share * (pot.top_mm - pot.base_mm)) / 2 * lift))
         return circles
 
-    def named(self) -> Board:
+    def named(self) -> Placement:
         """Gives names to the discs, with no history to go on."""
         spots: dict[Wink, Spot] = {}
         discs = sorted(self.discs.values(), key=lambda disc: (-round(disc.chance, 1), disc.mm))
@@ -149,7 +149,7 @@ class ObservationDiff:
                 free = next((w for w in names if w not in spots and (any_size or self.size(w) == disc.size)), None)
                 if free and Spot.of(disc) not in spots.values():
                     spots[free] = Spot.of(disc)
-        return Board(spots, frozenset(self.discs) - {spot.track for spot in spots.values()})
+        return Placement(spots, frozenset(self.discs) - {spot.track for spot in spots.values()})
 
 
 @lru_cache(maxsize=256)  # rival hypotheses ask the same

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from tiddlycam.referee.board import Board
 from tiddlycam.referee.contact import Pair, in_order
 from tiddlycam.referee.hypothesis import Hypothesis, Key
+from tiddlycam.referee.placement import Placement
 from tiddlycam.rules import Colour, Fate, Shot
 
 YES = "Yes"
@@ -56,14 +56,14 @@ class WentWhere:
 class LiesOn:
     shot: Key  # that left them so
     squop: Pair
-    board: Board  # whose names these are
+    placement: Placement  # whose names these are
 
     @property
     def topic(self) -> Hashable:
         return self.shot, in_order(*self.squop)
 
     def named_by(self, hypothesis: Hypothesis) -> Pair:
-        names = hypothesis.board.names_for(self.board)
+        names = hypothesis.placement.names_for(self.placement)
         upper, lower = (names.get(wink, wink) for wink in self.squop)
         return upper, lower
 

@@ -10,8 +10,8 @@ from functools import lru_cache
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.entries import Measure
 from tiddlycam.model.lens import Point
-from tiddlycam.referee.board import Board
 from tiddlycam.referee.contact import Contact, Contacts, Pair
+from tiddlycam.referee.placement import Placement
 from tiddlycam.rules import Bell, Colour, Game, Move, Position, Shot, Wink
 
 INSTANT = 0.001  # seconds; keeps calls in order
@@ -61,7 +61,7 @@ class Remark:
 class Hypothesis:
     stage: Stage
     game: Game  # before the start, only its rules and position mean anything
-    board: Board
+    placement: Placement
     clock: Clock
     cost: float = 0.0  # the negative logarithm of its weight, over all the ways that its pairs may lie
     calls: tuple[Call, ...] = ()
@@ -92,12 +92,12 @@ class Hypothesis:
     def away(self) -> frozenset[Wink]:
         """Winks that are neither on the mat nor in the pot."""
         position = self.game.position
-        return frozenset(position.winks()).difference(position.potted, self.board.spots)
+        return frozenset(position.winks()).difference(position.potted, self.placement.spots)
 
     @property
     def future(self) -> Hashable:
         """Two hypotheses with the same future will fit all later evidence equally, so they can merge."""
-        position, spots = self.game.position, self.board.outline
+        position, spots = self.game.position, self.placement.outline
         # Two winks of a colour may swap names without changing anything.
         lying = frozenset((wink.colour, spot, wink in position.field) for wink, spot in spots.items())
         potted = colours_of(position.potted)
@@ -130,7 +130,7 @@ class Hypothesis:
         cites: tuple[int, ...] = (),
     ) -> Hypothesis:
         """Raises IllegalMove."""
-        game = _played(_Same(self.game), move)
+        game = _played(_ByIdentity(self.game), move)
         at = max(at, self.calls[-1].at + INSTANT) if self.calls else at
         clock = self.clock.started(at) if isinstance(move, Shot) else self.clock
         call = Call(key, at, move, game, places or {}, measures, cites)
@@ -140,7 +140,7 @@ class Hypothesis:
         """With `calls` in place of those from index `start` on. Raises IllegalMove."""
         kept = list(self.calls[:start])
         for call in calls:
-            kept.append(replace(call, after=_played(_Same(kept[-1].after), call.move)))
+            kept.append(replace(call, after=_played(_ByIdentity(kept[-1].after), call.move)))
         return replace(self, game=kept[-1].after, calls=tuple(kept))
 
     def remarking(self, key: Key, at: float, text: str, *, guess: bool = False, chance: float = 1.0) -> Hypothesis:
@@ -152,7 +152,7 @@ def colours_of(winks: Iterable[Wink]) -> tuple[Colour, ...]:
     return tuple(sorted([wink.colour for wink in winks]))
 
 
-class _Same:
+class _ByIdentity:
     """A game as a key, by its identity: equal games may differ in who has just played."""
 
     def __init__(self, game: Game) -> None:
@@ -162,9 +162,9 @@ class _Same:
         return id(self.game)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.game is self.game
+        return isinstance(other, _ByIdentity) and other.game is self.game
 
 
 @lru_cache(maxsize=4096)  # rival hypotheses share most of their games, and retell them alike
-def _played(before: _Same, move: Move) -> Game:
+def _played(before: _ByIdentity, move: Move) -> Game:
     return before.game.play(move)

@@ -13,14 +13,14 @@ from scipy.optimize import linear_sum_assignment
 
 from tiddlycam.model.lens import Point
 from tiddlycam.model.reading import Disc
-from tiddlycam.referee.board import EDGE_MM, JOG_MM, PILE_MM, Board, PotTop, Shift, Spot
+from tiddlycam.referee.cost_arithmetic import Option, cheapest, combinations, cost_of, either
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import colours_of
-from tiddlycam.referee.odds import Option, cheapest, combinations, cost_of, either
+from tiddlycam.referee.placement import EDGE_MM, JOG_MM, PILE_MM, Placement, PotTop, Shift, Spot
 from tiddlycam.rules import Fate, Position, Wink
 
-_BARRED = 1e4  # a cost
+_BARRED_COST = 1e4
 _RUNNER_UP_WIDTH = 6.0  # another matching is kept if it costs less than this much more
 _MOST_FRESH = 7  # new discs; with more, only the likeliest matching is kept
 _MOST_OUTCOMES = 6
@@ -48,7 +48,7 @@ _AFRESH_STILL_MM = 4.0
 
 @dataclass(frozen=True)
 class Outcome:
-    board: Board
+    placement: Placement
     shifts: tuple[Shift, ...]
 
     @property
@@ -57,28 +57,30 @@ class Outcome:
 
 
 def outcomes(
-    board: Board, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]
+    placement: Placement, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]
 ) -> list[Option[Outcome]]:
     """`doubtful` holds winks that were only presumed to be in the pot."""
-    return _Matching(board, position, diff, doubtful).outcomes()
+    return _Matching(placement, position, diff, doubtful).outcomes()
 
 
 class _Matching:
-    def __init__(self, board: Board, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]) -> None:
-        self.board, self.position, self.diff, self.doubtful = board, position, diff, doubtful
-        self.staying = {wink: spot for wink, spot in board.spots.items() if spot.track in diff.discs}
+    def __init__(
+        self, placement: Placement, position: Position, diff: ObservationDiff, doubtful: frozenset[Wink]
+    ) -> None:
+        self.placement, self.position, self.diff, self.doubtful = placement, position, diff, doubtful
+        self.staying = {wink: spot for wink, spot in placement.spots.items() if spot.track in diff.discs}
         held = {spot.track for spot in self.staying.values()}
         self.spare = [disc for track, disc in diff.discs.items() if track not in held]
-        self.fresh = [disc for disc in self.spare if disc.track not in board.strays]
+        self.fresh = [disc for disc in self.spare if disc.track not in placement.strays]
         self.new_tracks = {disc.track for disc in self.fresh}
-        self.gone = [wink for wink, spot in board.spots.items() if spot.seen and wink not in self.staying]
-        self.fates = {wink: self._fates(wink) for wink in board.spots if wink not in self.staying}
+        self.gone = [wink for wink, spot in placement.spots.items() if spot.seen and wink not in self.staying]
+        self.fates = {wink: self._fates(wink) for wink in placement.spots if wink not in self.staying}
 
     def outcomes(self) -> list[Option[Outcome]]:
         colours = {disc.colour for disc in self.spare}
         winks = [wink for wink in self.position.winks() if wink in self.fates or wink.colour in colours]
         unmatched = [min(cost for cost, _ in self.fates.get(wink, [(0.0, None)])) for wink in winks]
-        costs = np.full((len(self.spare), len(winks) + len(self.spare)), _BARRED)
+        costs = np.full((len(self.spare), len(winks) + len(self.spare)), _BARRED_COST)
         for row, disc in enumerate(self.spare):
             costs[row, : len(winks)] = [self._match(w, disc) - saved for w, saved in zip(winks, unmatched, strict=True)]
             costs[row, len(winks) + row] = self._stray(disc)
@@ -88,7 +90,7 @@ class _Matching:
         bars = [(row, bar) for row, column in best for bar in (column, slice(len(winks)))]
         for row, bar in bars if len(self.fresh) <= _MOST_FRESH else []:
             barred = costs.copy()
-            barred[row, bar] = _BARRED
+            barred[row, bar] = _BARRED_COST
             other = list(zip(*linear_sum_assignment(barred), strict=True))
             more = sum(barred[each] for each in other) - sum(costs[each] for each in best)
             if other not in assignments and more < _RUNNER_UP_WIDTH:
@@ -101,7 +103,7 @@ class _Matching:
         return cheapest(found, _MOST_OUTCOMES, _OUTCOME_WIDTH, lambda outcome: colours_of(outcome.potted))
 
     def _stray(self, disc: Disc) -> float:
-        if disc.track in self.board.strays:
+        if disc.track in self.placement.strays:
             return 0.0
         belief = disc.chance * _weight(disc)
         if self.diff.now.afresh:
@@ -111,17 +113,17 @@ class _Matching:
         return COSTS.stray + belief * (COSTS.stray_put_down if self.diff.touch_at(disc.mm) else COSTS.stray_appeared)
 
     def _match(self, wink: Wink, disc: Disc) -> float:
-        diff, spot = self.diff, self.board.spots.get(wink)
+        diff, spot = self.diff, self.placement.spots.get(wink)
         if wink.colour is not disc.colour and wink not in self.gone:
-            return _BARRED
+            return _BARRED_COST
         cost = COSTS.wrong_colour * disc.chance * (wink.colour is not disc.colour)
-        cost += COSTS.was_a_stray * (disc.track in self.board.strays)
+        cost += COSTS.was_a_stray * (disc.track in self.placement.strays)
         cost += COSTS.wrong_size * (diff.size(wink) != disc.size) * _weight(disc) + COSTS.faint_disc * cost_of(
             disc.chance
         )
         if spot is None:
             put_back = diff.table.layout.mat.inside_edge(disc.mm) < EDGE_MM and disc.track not in diff.landed
-            cost += COSTS.put_back_though_never_off * (put_back and wink in self.board.lost)
+            cost += COSTS.put_back_though_never_off * (put_back and wink in self.placement.lost)
             return cost + (COSTS.out_of_the_pot if wink in self.position.potted - self.doubtful else COSTS.comes_back)
         distance = math.dist(spot.mm, disc.mm)
         cost += COSTS.further * math.log1p(distance / JOG_MM)
@@ -139,15 +141,15 @@ class _Matching:
 
     def _like_lay_at(self, disc: Disc) -> bool:
         alike = (wink for wink in self.gone if wink.colour is disc.colour and self.diff.size(wink) == disc.size)
-        return any(math.dist(self.board.spots[wink].mm, disc.mm) < JOG_MM for wink in alike)
+        return any(math.dist(self.placement.spots[wink].mm, disc.mm) < JOG_MM for wink in alike)
 
     def _disturbed(self, wink: Wink) -> bool:
-        mm = self.board.spots[wink].mm
-        return any(math.dist(self.board.spots[other].mm, mm) < PILE_MM for other in self.gone if other != wink)
+        mm = self.placement.spots[wink].mm
+        return any(math.dist(self.placement.spots[other].mm, mm) < PILE_MM for other in self.gone if other != wink)
 
     def _fates(self, wink: Wink) -> list[Option[Shift | None]]:
         """For a wink that no disc is matched to. None means that it is still there, out of sight."""
-        diff, spot = self.diff, self.board.spots[wink]
+        diff, spot = self.diff, self.placement.spots[wink]
         buried = not spot.seen or wink in self.position.squopped
         showing = diff.exposed(wink, spot.mm, diff.discs.values() if buried else self.fresh)
         if not spot.seen and not self._disturbed(wink):
@@ -205,9 +207,9 @@ class _Matching:
 
     def _with_its_pile(self, wink: Wink) -> Iterator[Point]:
         """Where a wink would be, had it gone as far as one of its pile may have."""
-        (x, y), ends = self.board.spots[wink].mm, list[Point]()
+        (x, y), ends = self.placement.spots[wink].mm, list[Point]()
         for other in self.gone:
-            start = self.board.spots[other].mm
+            start = self.placement.spots[other].mm
             if other != wink and math.dist(start, (x, y)) < self.diff.radius(wink) + self.diff.radius(other):
                 for disc in self.fresh:
                     end = x + disc.mm[0] - start[0], y + disc.mm[1] - start[1]
@@ -231,14 +233,16 @@ class _Matching:
         for cost, fates in combinations(choices, 2 * _MOST_OUTCOMES, _OUTCOME_WIDTH, lambda each: (*_potted(each),)):
             placed = dict(spots)
             for wink, fate in zip(left, fates, strict=True):
-                if mm := self.board.spots[wink].mm if fate is None else fate.destination:
+                if mm := self.placement.spots[wink].mm if fate is None else fate.destination:
                     placed[wink] = Spot(mm)
             shifts = (*moves, *filter(None, fates))
             potted = _potted(fates)
-            lost = self.board.lost.union(shift.wink for shift in shifts if shift.fate is Fate.FIELD).difference(placed)
-            left_from = self.board.left_from | {s.wink: s.origin for s in shifts if s.origin and not s.destination}
-            board = Board(placed, strays, lost, left_from, self._pot_top(potted))
-            found.append((base + cost + self._pot_cost(potted), Outcome(board, shifts)))
+            lost = self.placement.lost.union(shift.wink for shift in shifts if shift.fate is Fate.FIELD).difference(
+                placed
+            )
+            left_from = self.placement.left_from | {s.wink: s.origin for s in shifts if s.origin and not s.destination}
+            placement = Placement(placed, strays, lost, left_from, self._pot_top(potted))
+            found.append((base + cost + self._pot_cost(potted), Outcome(placement, shifts)))
         return found
 
     def _has_cause(self, shift: Shift, moves: list[Shift], left: list[Wink]) -> bool:
@@ -247,14 +251,14 @@ class _Matching:
             return True
         ends = [end for other in moves if other.distance > _MISREAD_MM for end in (other.origin, other.destination)]
         ends += [
-            self.board.spots[wink].mm
+            self.placement.spots[wink].mm
             for wink in left
-            if wink in self.gone and self.diff.was_reached(self.board.spots[wink].mm)
+            if wink in self.gone and self.diff.was_reached(self.placement.spots[wink].mm)
         ]
         return any(end and math.dist(end, shift.origin) < 2 * PILE_MM for end in ends)
 
     def _shift(self, wink: Wink, disc: Disc) -> Shift | None:
-        spot, at = self.board.spots.get(wink), self.diff.landed.get(disc.track)
+        spot, at = self.placement.spots.get(wink), self.diff.landed.get(disc.track)
         shift = Shift(wink, spot and spot.mm, disc.mm, landed=at is not None, at=at)
         if spot and not spot.seen:
             return replace(shift, guessed=True) if shift.distance > _HIDDEN_STILL_MM else None
@@ -262,13 +266,13 @@ class _Matching:
         return shift if shift.distance > still else None
 
     def _pot_top(self, potted: list[Wink]) -> PotTop:
-        old = self.board.pot
+        old = self.placement.pot
         return PotTop(frozenset(colours_of(potted))) if potted else old._replace(shown=self.diff.pot_shows or old.shown)
 
     @cached_property
     def _top_cost(self) -> float:
         """Of the colour that a still pot shows."""
-        shown, (on_top, before) = self.diff.pot_shows, self.board.pot
+        shown, (on_top, before) = self.diff.pot_shows, self.placement.pot
         if shown is None or shown in (before, self.diff.pot_colour, *on_top) or self.diff.pot_colour is None:
             return 0.0
         return COSTS.pot_shows_another + COSTS.pot_shows_none_potted * (not self.position.in_pot(shown))
@@ -283,7 +287,7 @@ class _Matching:
             )
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
-        camouflaged = self.board.pot.colours.issuperset(colours_of(potted))
+        camouflaged = self.placement.pot.colours.issuperset(colours_of(potted))
         slight = max(cost_of(seen.pot_stirred / _CANNOT_TELL), 0.0)
         shown = (COSTS.pot_trust_if_camouflaged if camouflaged else COSTS.pot_trust) * slight
         shown += COSTS.pot_hardly_stirs * (not camouflaged and plainest > 0 and not seen.drops)

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from tiddlycam.model.clock import Clock
 from tiddlycam.model.settings import Settings
-from tiddlycam.referee.board import BASELINE_SLACK_MM, JOG_MM, Board, Shift
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff, overlaps_in
 from tiddlycam.referee.hypothesis import START, Call, Hypothesis, Stage
 from tiddlycam.referee.matching import Outcome
+from tiddlycam.referee.placement import BASELINE_SLACK_MM, JOG_MM, Placement, Shift
 from tiddlycam.rules import Change, Colour, Fate, Game, IllegalMove, SetWinks, Start, Wink, squidge_off
 from tiddlycam.rules.squidge_off import OFF_THE_MAT, POTTED
 
@@ -61,21 +61,23 @@ def _homes(diff: ObservationDiff) -> dict[Colour, tuple[int, int]]:
 
 
 def _before_play(game: Game, diff: ObservationDiff, clock: Clock) -> list[Hypothesis]:
-    board = diff.named()
-    hypothesis = Hypothesis(Stage.SQUIDGE_OFF, game, board, clock)
+    placement = diff.named()
+    hypothesis = Hypothesis(Stage.SQUIDGE_OFF, game, placement, clock)
     if is_set_out(diff):
         return [hypothesis]
     joining = replace(hypothesis, stage=Stage.JOINING)
     if not is_set_out(diff, nearly=True):
         return [joining]
-    out = {w.colour: _distance(w, board, diff) for w, spot in board.spots.items() if not diff.in_corner(spot.mm)}
-    return [_decided(replace(hypothesis, squidges=out), diff, board), joining.paying(COSTS.just_begun)]
+    out = {
+        w.colour: _distance(w, placement, diff) for w, spot in placement.spots.items() if not diff.in_corner(spot.mm)
+    }
+    return [_decided(replace(hypothesis, squidges=out), diff, placement), joining.paying(COSTS.just_begun)]
 
 
 def squidged(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> Iterator[Hypothesis]:
     """The change, read as part of the squidge-off, or of a new one if all the winks had gone back."""
     yield _squidged(hypothesis, outcome, diff)
-    at_home = all(diff.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
+    at_home = all(diff.in_corner(spot.mm) for spot in hypothesis.placement.spots.values())
     declared = hypothesis.calls and hypothesis.calls[0].ruled
     if at_home and hypothesis.squidges and not declared and any(_leaves_home(each, diff) for each in outcome.shifts):
         afresh = replace(hypothesis, squidges={}, calls=(), remarks=())
@@ -101,17 +103,17 @@ def _squidged(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -
                 else:
                     cost += COSTS.second_squidge
             lost = POTTED if shift.fate is Fate.POT else OFF_THE_MAT
-            squidges[colour] = _distance(shift.wink, outcome.board, diff) if shift.destination else lost
+            squidges[colour] = _distance(shift.wink, outcome.placement, diff) if shift.destination else lost
         elif shift.fate is Fate.POT:
             cost += COSTS.second_squidge
         elif shift.destination and shift.origin and not diff.in_corner(shift.destination) and shift.distance > JOG_MM:
             knocked = any(_leaves_home(other, diff) for other in outcome.shifts)
             cost += COSTS.knocked if knocked else COSTS.second_squidge
             if knocked and colour in squidges:
-                squidges[colour] = _distance(shift.wink, outcome.board, diff)
+                squidges[colour] = _distance(shift.wink, outcome.placement, diff)
     changed = squidges != hypothesis.squidges
-    hypothesis = replace(hypothesis, board=outcome.board, squidges=squidges).paying(cost)
-    return _decided(hypothesis, diff, outcome.board) if changed else hypothesis
+    hypothesis = replace(hypothesis, placement=outcome.placement, squidges=squidges).paying(cost)
+    return _decided(hypothesis, diff, outcome.placement) if changed else hypothesis
 
 
 def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> Iterator[Hypothesis]:
@@ -122,7 +124,7 @@ def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) 
     declared = hypothesis.calls and hypothesis.calls[0].ruled
     for colour in [hypothesis.game.starter] if declared else dict.fromkeys(shift.wink.colour for shift in moved):
         at = hypothesis.calls[0].at if hypothesis.calls else diff.now.changed_at - 1
-        begun = hypothesis if declared else _started(hypothesis, colour, at, hypothesis.board)
+        begun = hypothesis if declared else _started(hypothesis, colour, at, hypothesis.placement)
         begun = replace(begun, stage=Stage.PLAYING, squidges={})
         if joining:
             try:
@@ -135,7 +137,7 @@ def beginnings(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) 
 
 
 def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:
-    still_out = sum(not diff.in_corner(spot.mm) for spot in hypothesis.board.spots.values())
+    still_out = sum(not diff.in_corner(spot.mm) for spot in hypothesis.placement.spots.values())
     begun = begun.paying(COSTS.left_out * still_out)
     if len(hypothesis.squidges) < len(hypothesis.game.variant.colours):
         begun = begun.paying(
@@ -155,7 +157,7 @@ def _after_squidge_off(hypothesis: Hypothesis, begun: Hypothesis, diff: Observat
 
 
 def _joined(hypothesis: Hypothesis, diff: ObservationDiff, at: float) -> Hypothesis:
-    spots, changes = hypothesis.board.spots, []
+    spots, changes = hypothesis.placement.spots, []
     squops = {pair for pair, overlap in overlaps_in(diff.previous or diff.now).items() if overlap.squops}
     for wink in hypothesis.game.position.winks():
         if wink not in spots:
@@ -164,7 +166,7 @@ def _joined(hypothesis: Hypothesis, diff: ObservationDiff, at: float) -> Hypothe
             under = frozenset(other for other, spot in spots.items() if (spots[wink].track, spot.track) in squops)
             changes.append(Change(wink, Fate.FIELD, under))
     if changes:
-        hypothesis = hypothesis.playing(("joined", 0, 0), at, SetWinks(tuple(changes)), hypothesis.board.places)
+        hypothesis = hypothesis.playing(("joined", 0, 0), at, SetWinks(tuple(changes)), hypothesis.placement.places)
     text = "This game was joined midway: its starter and its clock are guesses, and missing winks are taken as potted."
     return replace(hypothesis, presumed=hypothesis.game.position.potted).remarking(
         START, at, text, guess=True, chance=_JOINED_RIGHT
@@ -178,26 +180,26 @@ def _leaves_home(shift: Shift, diff: ObservationDiff) -> bool:
     return from_home and bool(crossed or not (end and diff.in_corner(end)))
 
 
-def _distance(wink: Wink, board: Board, diff: ObservationDiff) -> float:
-    return math.dist(board.spots[wink].mm, diff.now.pot) - diff.radius(wink)
+def _distance(wink: Wink, placement: Placement, diff: ObservationDiff) -> float:
+    return math.dist(placement.spots[wink].mm, diff.now.pot) - diff.radius(wink)
 
 
-def _started(hypothesis: Hypothesis, colour: Colour, at: float, board: Board) -> Hypothesis:
+def _started(hypothesis: Hypothesis, colour: Colour, at: float, placement: Placement) -> Hypothesis:
     game = Game.start(colour, hypothesis.game.rules, hypothesis.game.position.per_colour, hypothesis.game.variant)
-    hypothesis = replace(hypothesis, game=game, calls=(Call(START, at, Start(colour), game, board.places),))
+    hypothesis = replace(hypothesis, game=game, calls=(Call(START, at, Start(colour), game, placement.places),))
     if game.variant.is_usual_order:
         return hypothesis
     text = f"The corners give the order of play: {', '.join(game.variant.colours)}. It is not the usual one."
     return hypothesis.remarking(("order", 0, 0), at, text)
 
 
-def _decided(hypothesis: Hypothesis, diff: ObservationDiff, board: Board) -> Hypothesis:
+def _decided(hypothesis: Hypothesis, diff: ObservationDiff, placement: Placement) -> Hypothesis:
     if len(hypothesis.squidges) < len(hypothesis.game.variant.colours) or (
         hypothesis.calls and hypothesis.calls[0].ruled
     ):
         return hypothesis
     nearest = squidge_off(hypothesis.squidges, _TIE_MM)
     if len(nearest) == 1:
-        return _started(hypothesis, nearest[0], diff.now.changed_at, board)
+        return _started(hypothesis, nearest[0], diff.now.changed_at, placement)
     text = f"{' and '.join(nearest).capitalize()} are level in the squidge-off, and go again."
     return hypothesis.remarking(("tie", diff.seq, 0), diff.now.t, text)

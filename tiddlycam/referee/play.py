@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tiddlycam.referee.bell import rung
-from tiddlycam.referee.board import JOG_MM, Shift
 from tiddlycam.referee.clusters import Cluster, clusters
 from tiddlycam.referee.contact import Contacts, Pair
+from tiddlycam.referee.cost_arithmetic import Option, cheapest, combinations
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.deed_costs import fates, handling, players
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.matching import Outcome
-from tiddlycam.referee.odds import Option, cheapest, combinations
+from tiddlycam.referee.placement import JOG_MM, Shift
 from tiddlycam.referee.squops import after_change, likeliest_squops, measures, met
 from tiddlycam.referee.turns import freed, known_free, least_turn_cost, turns
 from tiddlycam.rules import Change, Colour, Fate, IllegalMove, Position, SetWinks, Shot, Wink
@@ -23,12 +23,12 @@ from tiddlycam.rules import Change, Colour, Fate, IllegalMove, Position, SetWink
 _MOST_CLUSTERS = 4  # in one change
 _MOST_UNSEEN_CLUSTERS = 16
 _GIVEN_UP = 8  # shots; a wink that is away for longer is lost, and the game goes on without it
-_AT_ONCE = 1.5  # seconds; the scale on which a shot stops being too soon after the last
-_A_MOMENT = 5.0  # seconds; and on which a blind spell becomes long enough for one
+_AT_ONCE_SECONDS = 1.5  # the scale on which a shot stops being too soon after the last
+_A_MOMENT_SECONDS = 5.0  # and on which a blind spell becomes long enough for one
 _NO_NEWS = 1e-4  # a change in a pair's chances
 # The widths of the search.
-_WIDTH = 7.0
-_KEPT = 5
+_DEED_WIDTH = 7.0
+_MOST_EXPLANATIONS = 5
 _ORDERS_KEPT = 6
 _FATES_KEPT = 3
 _PLAYERS_KEPT = 8
@@ -50,7 +50,7 @@ def explanations(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff
     base = hypothesis.paying(COSTS.slight_move * (len(found) - len(main)))
     hypotheses = search.in_any_order(base, main)
     landings = [shift.at for shift in outcome.shifts if shift.at is not None] or [0.0]
-    several = diff.was_blind or max(landings) - min(landings) > _AT_ONCE
+    several = diff.was_blind or max(landings) - min(landings) > _AT_ONCE_SECONDS
     apart = [cluster for cluster in clusters(outcome.shifts, apart=True) if not cluster.is_slight] if several else []
     if len(apart) > len(main):
         hypotheses += search.in_any_order(base, apart)
@@ -60,11 +60,11 @@ def explanations(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff
         whole = Cluster(tuple(shift for cluster in main for shift in cluster.shifts))
         hypotheses += search.shots(base.paying(COSTS.no_cause * (len(main) - 1)), whole, alone=True)
         hypotheses += search.handled(base, whole) if len(main) > _MOST_CLUSTERS else []
-    put_back = {w: mm for w, mm in before.put_back.items() if w not in moved or w not in outcome.board.spots}
+    put_back = {w: mm for w, mm in before.put_back.items() if w not in moved or w not in outcome.placement.spots}
     return [
         replace(
             _with_unseen_shots_noted(each, len(before.calls), diff),
-            board=outcome.board,
+            placement=outcome.placement,
             presumed=before.presumed - moved,
             put_back=put_back if each.calls is before.calls or len(each.shots) == len(before.shots) else {},
         )
@@ -92,7 +92,9 @@ def _with_unseen_shots_noted(hypothesis: Hypothesis, known: int, diff: Observati
 def _best(hypotheses: Iterator[Hypothesis]) -> list[Hypothesis]:
     return [
         hypothesis
-        for _, hypothesis in cheapest(((hypothesis.cost, hypothesis) for hypothesis in hypotheses), _KEPT, _WIDTH)
+        for _, hypothesis in cheapest(
+            ((hypothesis.cost, hypothesis) for hypothesis in hypotheses), _MOST_EXPLANATIONS, _DEED_WIDTH
+        )
     ]
 
 
@@ -156,7 +158,7 @@ class _DeedSearch:
             return [hypothesis]
         key = ("set", self.diff.seq, len(hypothesis.calls) - len(self.before.calls))
         try:
-            places = self.outcome.board.places
+            places = self.outcome.placement.places
             return [hypothesis.playing(key, self.diff.now.changed_at, SetWinks(changes), places, (), self.diff.cites)]
         except IllegalMove:
             return [hypothesis.paying(COSTS.illegal_handling)]
@@ -177,16 +179,20 @@ class _DeedSearch:
         if (since := diff.now.unseen_since) is not None and cluster.at(diff) is None:
             share = (earlier + 0.5) / max(len(self.outcome.shifts), earlier + 1)
             inferred, at = True, since + (diff.now.t - since) * share
-            hypothesis = hypothesis.paying(COSTS.played_in_a_moment * math.exp((since - diff.now.t) / _A_MOMENT))
+            hypothesis = hypothesis.paying(
+                COSTS.played_in_a_moment * math.exp((since - diff.now.t) / _A_MOMENT_SECONDS)
+            )
         expected = diff.was_blind or earlier <= diff.now.drops  # a pot earns another shot, often played at once
         hypothesis = rung(hypothesis, at).paying(COSTS.another_shot * (not expected))
         if hypothesis.game.result:
             return []
         hypothesis = self._with_winks_overdue(hypothesis)
-        choices = combinations((fates(shift, self.before, diff) for shift in cluster.shifts), _FATES_KEPT, _WIDTH)
+        choices = combinations((fates(shift, self.before, diff) for shift in cluster.shifts), _FATES_KEPT, _DEED_WIDTH)
         found, limit = [], self.limit
-        displaced = {w: mm for w, mm in hypothesis.displaced.items() if w not in self.before.board.spots}
-        for least, (cost, wink, shown) in cheapest(self._players(hypothesis, cluster, at), _PLAYERS_KEPT, 2 * _WIDTH):
+        displaced = {w: mm for w, mm in hypothesis.displaced.items() if w not in self.before.placement.spots}
+        for least, (cost, wink, shown) in cheapest(
+            self._players(hypothesis, cluster, at), _PLAYERS_KEPT, 2 * _DEED_WIDTH
+        ):
             if hypothesis.cost + least > limit:
                 break
             free = freed(self._knowing(hypothesis.paying(cost), shown), wink, shown, diff.seq, at)
@@ -194,14 +200,14 @@ class _DeedSearch:
                 for more, ends in (choice for choice in choices if ready.cost + choice[0] <= limit):
                     fated = dict(zip((shift.wink for shift in cluster.shifts), ends, strict=True))
                     # A wink that is already back on the mat left it when the hand left the wink.
-                    back = fated.get(wink) is Fate.OFF and wink in self.outcome.board.spots
+                    back = fated.get(wink) is Fate.OFF and wink in self.outcome.placement.spots
                     when = min(cluster.touched_at(diff) or at, at) if back else at
                     if shot := self._shot(ready.paying(more), wink, fated, nominated, foul, when, earlier):
                         calls = (*shot.calls[:-1], replace(shot.calls[-1], inferred=inferred))
                         found.append(
                             replace(shot, calls=calls, turn_in_doubt=inferred and diff.was_blind, displaced=displaced)
                         )
-                        limit = min(limit, float(shot.cost) + _WIDTH)
+                        limit = min(limit, float(shot.cost) + _DEED_WIDTH)
         return found
 
     def _players(
@@ -216,7 +222,7 @@ class _DeedSearch:
                 continue
             pinned, shown = known_free(self.before if first else replace(hypothesis, contacts={}), wink)
             if isinstance(last.move, Shot) and last.move.colour is not wink.colour:
-                cost += COSTS.at_once * math.exp(-max(at - last.at, 0.0) / _AT_ONCE)
+                cost += COSTS.at_once * math.exp(-max(at - last.at, 0.0) / _AT_ONCE_SECONDS)
             yield cost + pinned + least_turn_cost(hypothesis, wink.colour), (cost + pinned, wink, shown)
 
     def _knowing(self, hypothesis: Hypothesis, shown: Contacts) -> Hypothesis:
@@ -228,18 +234,18 @@ class _DeedSearch:
             if shifts.keys().isdisjoint(pair):
                 hypothesis = hypothesis.believing(pair, shown[pair], 0.0)
             else:
-                paid, _ = met(pair, self.before.contacts[pair], shifts, self.outcome.board, self.diff)
-                cost, contact = met(pair, shown[pair], shifts, self.outcome.board, self.diff)
+                paid, _ = met(pair, self.before.contacts[pair], shifts, self.outcome.placement, self.diff)
+                cost, contact = met(pair, shown[pair], shifts, self.outcome.placement, self.diff)
                 hypothesis = hypothesis.believing(pair, contact, cost - paid)
         return hypothesis
 
     def _with_winks_overdue(self, hypothesis: Hypothesis) -> Hypothesis:
         """Players put a wink back before the next shot. If it has not come, perhaps it never went off."""
-        away = hypothesis.game.position.field - self.before.board.spots.keys() - self.outcome.board.spots.keys()
+        away = hypothesis.game.position.field - self.before.placement.spots.keys() - self.outcome.placement.spots.keys()
         if not away:
             return replace(hypothesis, overdue=0) if hypothesis.overdue else hypothesis
         cost = COSTS.not_put_back if hypothesis.overdue < 2 else COSTS.still_not_put_back
-        cost *= hypothesis.overdue < _GIVEN_UP
+        cost = (COSTS.still_lost if away <= self.before.placement.lost else cost) * (hypothesis.overdue < _GIVEN_UP)
         return replace(hypothesis, overdue=hypothesis.overdue + 1).paying(cost)
 
     def _shot(
@@ -266,10 +272,10 @@ class _DeedSearch:
         )
         foul = foul or wink not in game.playable(wink.colour)
         shot = Shot(game.turn if nominated else wink.colour, changes, nominated, foul)
-        board = self.outcome.board
+        placement = self.outcome.placement
         try:
             hypothesis = hypothesis.playing(
-                ("shot", diff.seq, n), at, shot, board.places, measures(board, set(ends), diff), diff.cites
+                ("shot", diff.seq, n), at, shot, placement.places, measures(placement, set(ends), diff), diff.cites
             )
         except IllegalMove:
             return None

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tiddlycam.model.reading import Disc
-from tiddlycam.referee.board import Spot
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
+from tiddlycam.referee.placement import Spot
 
 IN_PLACE_MM = 10.0
 MOST_CHANGES = 3  # a shot, and up to two steps in undoing it before the last
@@ -31,9 +31,11 @@ def undone(recent: Sequence[Change], diff: ObservationDiff) -> Iterator[Hypothes
         if (now := _as_before(shot.previous.reading.discs, diff)) is None:
             continue
         for each in (hypothesis for hypothesis in before if hypothesis.is_in_play):
-            spots = {wink: Spot.of(now[s.track]) if s.track in now else s for wink, s in each.board.spots.items()}
+            spots = {wink: Spot.of(now[s.track]) if s.track in now else s for wink, s in each.placement.spots.items()}
             strays = frozenset(diff.discs) - {spot.track for spot in spots.values()}
-            restored = replace(each, board=replace(each.board, spots=spots, strays=strays)).paying(COSTS.put_back)
+            restored = replace(each, placement=replace(each.placement, spots=spots, strays=strays)).paying(
+                COSTS.put_back
+            )
             yield restored.remarking(("put back", shot.seq, 0), diff.now.t, _NOTE)
 
 

@@ -111,12 +111,12 @@ def _final_facts(best: Hypothesis, rival: Hypothesis) -> Iterator[tuple[Fact, Ca
     for colour in best.game.variant.colours:
         unlike = (call for call in best.shots[::-1] if _pots(call.move, colour) != _pots(theirs.get(call.key), colour))
         yield InThePot(colour), next(unlike, last)
-    names, own = best.board.names_for(rival.board), best.game.position
+    names, own = best.placement.names_for(rival.placement), best.game.position
     others = {(names.get(upper, upper), names.get(lower, lower)) for upper, lower in rival.game.position.squops}
     differing = own.squopped ^ {lower for _, lower in others}
     for squop in sorted(own.squops ^ others):
         if squop[1] in differing and (call := maker(best, squop)):
-            yield LiesOn(call.key, squop, best.board), call
+            yield LiesOn(call.key, squop, best.placement), call
 
 
 def _pots(move: Move | None, colour: Colour) -> int:
@@ -148,7 +148,7 @@ def _about_piles(beam: Beam, *, pause: bool) -> Iterator[Doubt]:
         called = way_in(pair, game.position)
         other = ways(pair)[unlike if called == way else way]
         if called == way or gain > 0:
-            fact = LiesOn(call.key, (pair, pair[::-1])[way], best.board)
+            fact = LiesOn(call.key, (pair, pair[::-1])[way], best.placement)
             due = bool(game.result) or (pause and call is not best.calls[-1])  # a new pile is still being looked at
             doubt = _asking(fact, call, yes=called == way, other=reworded(call, pair, other))
             yield replace(doubt, worth=share * gain, due=due)
@@ -184,7 +184,7 @@ def _facts(own: Call, other: Call | None, best: Hypothesis) -> Iterator[Fact]:
         yield from (WentWhere(own.key, colour, fate, count) for colour, count in (mine | theirs).items())
     for squop in sorted(own.after.position.squops ^ other.after.position.squops):
         if maker(best, squop) is own:  # they still lie as that shot left them
-            yield LiesOn(own.key, squop, best.board)
+            yield LiesOn(own.key, squop, best.placement)
 
 
 def _asking(fact: Fact, call: Call, *, yes: bool, other: Move | None) -> Doubt:

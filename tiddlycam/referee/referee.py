@@ -13,16 +13,16 @@ from tiddlycam.model.lens import Point
 from tiddlycam.model.observation import LIKELY_DROP, Observation
 from tiddlycam.model.settings import Settings
 from tiddlycam.model.table import Table
-from tiddlycam.referee.astray import Strain
+from tiddlycam.referee.astray import AstraySign
 from tiddlycam.referee.beam import BEAM_WIDTH, Beam
 from tiddlycam.referee.bell import concluded, rung
-from tiddlycam.referee.board import FORGOTTEN_TRACK, Board, Spot
 from tiddlycam.referee.carry_over import after_ruling, answered, carried_over, taken_back
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.facts import Fact, LiesOn
 from tiddlycam.referee.hypothesis import Call, Hypothesis, Stage
 from tiddlycam.referee.opening import first_hypotheses, is_set_out
+from tiddlycam.referee.placement import FORGOTTEN_TRACK, Placement, Spot
 from tiddlycam.referee.put_back import MOST_CHANGES, Change, undone
 from tiddlycam.referee.squops import looked_again
 from tiddlycam.referee.stages import successors
@@ -30,8 +30,8 @@ from tiddlycam.rules import Game, Shot, Wink
 
 _MOST_RETOLD = 8  # hypotheses for which earlier changes are read again
 _QUIET_SHARE = 0.6  # of the usual time between shots: footage that ends sooner was cut off
-_SPLIT_WITHIN = 3.0  # seconds
-_SURPRISE = 3.0  # two changes that cost this much more than joining them may be one
+_SPLIT_WITHIN_SECONDS = 3.0
+_SURPRISE_COST = 3.0  # two changes that cost this much more than joining them may be one
 
 
 class Referee:
@@ -61,13 +61,14 @@ class Referee:
         if observation.afresh and observation.unseen_since is None and best and best.shots:
             observation = replace(observation, unseen_since=best.calls[-1].at)  # as after a power cut
         old = self._diff
-        pot_colour = (old.pot_colour or old.pot_shows) if old else None
+        empty = not (best and best.game.position.potted)
+        pot_colour = (old.pot_colour or (old.pot_shows if empty else None)) if old else None
         diff = self._diff = ObservationDiff(seq, table, observation, old.now if old else None, pot_colour=pot_colour)
         if not self.beam or not best or (observation.afresh and not best.calls and not best.squidges):
             self.begin_again()
             return None
-        before = Beam(tuple(_seen(each, diff) for each in self.beam.hypotheses), self.beam.strains)
-        if diff.previous and not diff.arrivals and not diff.departures and best.board.is_tracked:
+        before = Beam(tuple(_seen(each, diff) for each in self.beam.hypotheses), self.beam.signs)
+        if diff.previous and not diff.arrivals and not diff.departures and best.placement.is_tracked:
             self.beam = before.after(before.hypotheses, change=False)
             return None
         followed, buried = (
@@ -113,21 +114,21 @@ class Referee:
         """The players have spoken, and this is the game. The winks lie where they did, and `ruled` as it has them."""
         beam, old, self._earlier = self.beam, self.best, None
         rivals = carried_over(beam.hypotheses, calls) if beam and beam.best.stage is Stage.PLAYING else []
-        strains = beam.strains if beam else ()
+        signs = beam.signs if beam else ()
         if rivals:
             own = replace(rivals.pop(0), game=game, calls=calls)
         elif beam and old:
-            board = self._diff.named() if self._diff and old.stage is Stage.CLEARING else old.board
+            placement = self._diff.named() if self._diff and old.stage is Stage.CLEARING else old.placement
             waiting = len(calls) == 1 and old.stage in (Stage.JOINING, Stage.SQUIDGE_OFF)
             stage = old.stage if waiting else Stage.PLAYING
             if len(calls) == 1 and old.stage is Stage.WARMING_UP:
                 stage = Stage.SQUIDGE_OFF
-            own = replace(old, stage=stage, game=game, board=board, calls=calls, shots_for_fun=0)
-            strains += (Strain(dropped=1 - beam.weights[0]),)
+            own = replace(old, stage=stage, game=game, placement=placement, calls=calls, shots_for_fun=0)
+            signs += (AstraySign(dropped=1 - beam.weights[0]),)
         else:
-            own, strains = _from_the_log(calls, game, clock), (Strain(blind=True),)
+            own, signs = _from_the_log(calls, game, clock), (AstraySign(blind=True),)
         hypotheses = [after_ruling(each, clock, ruled, put_back) for each in (own, *rivals)]
-        self.beam = Beam(tuple(hypotheses), strains)
+        self.beam = Beam(tuple(hypotheses), signs)
 
     def foresees(self, fact: Fact, answer: str) -> bool:
         return bool(self.beam and answered(self.beam.hypotheses, fact, answer))
@@ -138,14 +139,14 @@ class Referee:
         agreeing = answered(self.beam.hypotheses, fact, answer)
         share = 1.0 if isinstance(fact, LiesOn) else self.beam.share(agreeing)
         self._answered_away, self._earlier = 1 - share, None
-        self.beam = Beam(self.beam.hypotheses, (*self.beam.strains, Strain(foreseen=share)))
+        self.beam = Beam(self.beam.hypotheses, (*self.beam.signs, AstraySign(foreseen=share)))
         self._keep(agreeing)
 
     def take_back(self, winks: frozenset[Wink]) -> None:
         """A ruling on these winks no longer stands, so what it settled is in doubt again."""
         if self.beam:
-            strains = (*self.beam.strains, Strain(dropped=self._answered_away))
-            self.beam = Beam(tuple(taken_back(each, winks) for each in self.beam.hypotheses), strains)
+            signs = (*self.beam.signs, AstraySign(dropped=self._answered_away))
+            self.beam = Beam(tuple(taken_back(each, winks) for each in self.beam.hypotheses), signs)
             self._answered_away = 0.0
 
     def reopen(self) -> None:
@@ -153,7 +154,7 @@ class Referee:
         if self._unclosed and self.best:
             ended = (each for each in self._unclosed.hypotheses if each.game.result)
             stage = self._unclosed.best.stage if self._earlier is None else Stage.CLEARING
-            self.beam = Beam(tuple(replace(each, stage=stage) for each in ended), self._unclosed.strains)
+            self.beam = Beam(tuple(replace(each, stage=stage) for each in ended), self._unclosed.signs)
         self._unclosed = None
 
     def close(self) -> None:
@@ -175,7 +176,7 @@ class Referee:
         self.beam = self.beam and self.beam.after(hypotheses, change=False)
 
     def _change_each(self, change: Callable[[Hypothesis], Hypothesis]) -> None:
-        self.beam = self.beam and Beam(tuple(map(change, self.beam.hypotheses)), self.beam.strains)
+        self.beam = self.beam and Beam(tuple(map(change, self.beam.hypotheses)), self.beam.signs)
 
     def _follow(self, before: list[Hypothesis], diff: ObservationDiff) -> list[Hypothesis]:
         earlier, self._earlier = self._earlier, (before, diff)
@@ -185,7 +186,7 @@ class Referee:
         least = min(float(hypothesis.cost) for hypothesis in hypotheses)
         # A hand that lingers, or a wink that rolls on, splits one shot between two observations.
         split = _split_cost(earlier[1], diff) if earlier else math.inf
-        if earlier and least > earlier[0][0].cost + split + _SURPRISE:
+        if earlier and least > earlier[0][0].cost + split + _SURPRISE_COST:
             whole, to_beat = earlier[1].continued(diff), least - float(split) - BEAM_WIDTH / 2
             playing = [each for each in earlier[0][:_MOST_RETOLD] if each.stage in (Stage.PLAYING, Stage.SQUIDGE_OFF)]
             joined = [each.paying(split) for each in successors(playing, whole, to_beat)] if playing else []
@@ -197,24 +198,28 @@ class Referee:
 
 def _seen(hypothesis: Hypothesis, diff: ObservationDiff) -> Hypothesis:
     """With the latest measurements of whatever has not moved."""
-    board, in_doubt = hypothesis.board.refined(diff.discs), hypothesis.turn_in_doubt or diff.was_blind
-    return looked_again(replace(hypothesis, board=board, turn_in_doubt=in_doubt), diff)
+    placement, in_doubt = hypothesis.placement.refined(diff.discs), hypothesis.turn_in_doubt or diff.was_blind
+    return looked_again(replace(hypothesis, placement=placement, turn_in_doubt=in_doubt), diff)
 
 
 def _from_the_log(calls: tuple[Call, ...], game: Game, clock: Clock) -> Hypothesis:
     places = next((call.places for call in reversed(calls) if call.places), {})
     placed = (wink for wink in game.position.winks() if str(wink) in places)
-    board = Board({wink: Spot(places[str(wink)], FORGOTTEN_TRACK) for wink in placed})
+    placement = Placement({wink: Spot(places[str(wink)], FORGOTTEN_TRACK) for wink in placed})
     if len(calls) > 1:
-        return Hypothesis(Stage.PLAYING, game, board, clock, calls=calls)
+        return Hypothesis(Stage.PLAYING, game, placement, clock, calls=calls)
     # Taken up between the squidge-off and the first shot.
     squidges = {colour: 0.0 if colour is game.starter else math.inf for colour in game.variant.colours}
-    return Hypothesis(Stage.SQUIDGE_OFF, game, board, clock, calls=calls, squidges=squidges)
+    return Hypothesis(Stage.SQUIDGE_OFF, game, placement, clock, calls=calls, squidges=squidges)
 
 
 def _split_cost(first: ObservationDiff, second: ObservationDiff) -> float:
     """Taken as one, two changes would hide the signs of a second shot."""
-    if not (first.now.busy or second.now.t - first.now.t < _SPLIT_WITHIN) or second.now.afresh or len(first.later) > 1:
+    if (
+        not (first.now.busy or second.now.t - first.now.t < _SPLIT_WITHIN_SECONDS)
+        or second.now.afresh
+        or len(first.later) > 1
+    ):
         return math.inf
     places = [disc.mm for disc in second.departures]
     aimed_again = any((touch := second.touch_at(mm)) and touch.since > first.now.changed_at for mm in places)

@@ -110,7 +110,7 @@ def wink_chances(beam: Beam) -> dict[Wink, float]:
     best, position = beam.best, beam.best.game.position
     chances = dict.fromkeys(position.winks(), 0.0)
     for weight, each in beam:
-        names, free = each.board.names_for(best.board), free_chances(each.game, each.contacts)
+        names, free = each.placement.names_for(best.placement), free_chances(each.game, each.contacts)
         potted = Counter(wink.colour for wink in each.game.position.potted)
         for wink in chances:
             if wink in position.potted:

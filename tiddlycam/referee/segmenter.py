@@ -11,15 +11,16 @@ from tiddlycam.model.observation import LIKELY_DROP, Evidence, Observation, PotD
 from tiddlycam.model.odds import log_odds
 from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.wink_set import Size, WinkSet
-from tiddlycam.referee.board import TIP_MM
+from tiddlycam.referee.placement import TIP_MM
 from tiddlycam.rules import Colour
 
-_PATIENCE = 5.0  # seconds to wait for a hand to uncover the other end of a shot
-_BRIEF_PATIENCE = 1.5  # and to uncover winks that it may only have jogged
-_CATCHING_UP = 1.0  # and to check every wink, after the camera could not see
-_RATTLING = 0.7  # seconds; two changes in the pot this close together are one wink
-_LINGERING = 0.7  # seconds for which a hand that was there before the last observation may still be the cause
-_NEWS_LOG_ODDS, _SETTLED_LOG_ODDS = 0.6, 5.0  # the least change of belief in a pair that is worth the log's space
+_PATIENCE_SECONDS = 5.0  # to wait for a hand to uncover the other end of a shot
+_BRIEF_PATIENCE_SECONDS = 1.5  # and to uncover winks that it may only have jogged
+_CATCHING_UP_SECONDS = 1.0  # and to check every wink, after the camera could not see
+_RATTLING_SECONDS = 0.7  # two changes in the pot this close together are one wink
+_LINGERING_SECONDS = 0.7  # for which a hand that was there before the last observation may still be the cause
+_NEWS_LOG_ODDS = 0.6  # the least change of belief in a pair that is worth the log's space
+_SETTLED_LOG_ODDS = 5.0  # beyond this, a belief has no news
 _MAY_OVERLAP = 0.1  # a chance
 _SLIVER = 0.25  # of a face; a disc that shows less comes and goes with no wink moving
 _MOST_EVIDENCE = 12
@@ -71,13 +72,13 @@ class ShotSegmenter:
     def _gather(self, update: TrackUpdate) -> None:
         pending = self._pending
         pending.landed |= update.landed
-        pending.reached |= {track for track, at in update.reached.items() if at > pending.since - _LINGERING}
+        pending.reached |= {track for track, at in update.reached.items() if at > pending.since - _LINGERING_SECONDS}
         pending.uncovered = max(pending.uncovered, update.uncovered)
         pending.evidence = [*pending.evidence, *update.evidence][-_MOST_EVIDENCE:]
         if update.unseen_since is not None and pending.unseen_since is None:
             pending.unseen_since = update.unseen_since
         if (drop := update.pot_drop) and drop.chance > LIKELY_DROP:
-            if pending.drops and update.t - pending.pot_seen < _RATTLING:
+            if pending.drops and update.t - pending.pot_seen < _RATTLING_SECONDS:
                 first = pending.drops.pop()
                 drop = replace(max(first, drop, key=lambda each: each.chance), at=first.at)
             pending.drops.append(drop)
@@ -90,7 +91,7 @@ class ShotSegmenter:
         pending, update = self._pending, self._update
         pending.began = math.inf
         busy = update.busy or update.unsettled
-        if not (busy and pending.drops) and update.t - pending.pot_seen > _BRIEF_PATIENCE:
+        if not (busy and pending.drops) and update.t - pending.pot_seen > _BRIEF_PATIENCE_SECONDS:
             pending.drops, pending.evidence = [], []
             pending.hint = pending.hint if busy else PotDrop(0.0)
         caught_up = pending.unseen_since is not None and update.unseen_since is None
@@ -132,9 +133,9 @@ class ShotSegmenter:
     def _is_whole(self, winks: WinkSet) -> bool:
         pending, update = self._pending, self._update
         waited = update.t - pending.began
-        if waited > _PATIENCE:
+        if waited > _PATIENCE_SECONDS:
             return True
-        if update.unseen_since is not None and update.unsettled and waited < _CATCHING_UP:
+        if update.unseen_since is not None and update.unsettled and waited < _CATCHING_UP_SECONDS:
             return False
         covered = [disc for disc in update.reading.discs if disc.track in update.covered]
         extra = {colour for colour, _ in _kinds(self._arrivals) - _kinds(self._departures)}
@@ -144,11 +145,11 @@ class ShotSegmenter:
         if any(disc.colour in extra for disc in covered) or ((missing < 0 or unburied) and covered):
             return False
         if missing > 0 and (update.busy or update.unsettled or update.searching):
-            return bool(pending.drops) and waited > _BRIEF_PATIENCE
+            return bool(pending.drops) and waited > _BRIEF_PATIENCE_SECONDS
         at = self._changed_at()
         shooting = [touch for touch in self._touches if pending.since - 1 <= touch.since <= at <= touch.until + 1]
         jogged = any(math.dist(disc.mm, touch.mm) < TIP_MM for disc in covered for touch in shooting)
-        return not jogged or waited > _BRIEF_PATIENCE
+        return not jogged or waited > _BRIEF_PATIENCE_SECONDS
 
     def _changed_at(self) -> float:
         pending, arrivals, departures = self._pending, self._arrivals, self._departures

@@ -9,13 +9,13 @@ from dataclasses import replace
 from tiddlycam.model.entries import Measure
 from tiddlycam.model.odds import log_odds
 from tiddlycam.model.reading import Overlap
-from tiddlycam.referee.board import JOG_MM, Board, Shift
 from tiddlycam.referee.contact import APART, Contact, Contacts, Pair, Triple, as_logged, in_order, way_in, ways
+from tiddlycam.referee.cost_arithmetic import either, limited
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis
 from tiddlycam.referee.matching import Outcome
-from tiddlycam.referee.odds import either, limited
+from tiddlycam.referee.placement import JOG_MM, Placement, Shift
 from tiddlycam.rules import Position, Wink
 
 _NEAR_MM = 2.0  # rims further apart are no pair
@@ -28,7 +28,7 @@ _PILE_JOG_MM = 7.0
 _SAME_GAP_MM = 1.0
 _SEEN_SIGMA_MM = 0.4  # of a gap that was not measured, but worked out from two places
 _HIDDEN_SIGMA_MM = 1.0
-_WHOLE = 0.95  # of a face
+_WHOLE_FACE_SHARE = 0.95  # of a face
 _HALF = math.log(2)
 
 
@@ -47,53 +47,53 @@ def looked_again(hypothesis: Hypothesis, diff: ObservationDiff) -> Hypothesis:
 
 def after_change(hypothesis: Hypothesis, outcome: Outcome, diff: ObservationDiff) -> tuple[float, Contacts]:
     """The cost of how the winks now lie, and the pairs that they make."""
-    board, old, field = outcome.board, hypothesis.contacts, hypothesis.game.position.field
+    placement, old, field = outcome.placement, hypothesis.contacts, hypothesis.game.position.field
     shifts = {shift.wink: shift for shift in outcome.shifts}
     contacts = {pair: each for pair, each in old.items() if shifts.keys().isdisjoint(pair)}
-    moved = itertools.product(sorted(shifts.keys() & board.spots.keys()), board.spots)
-    due = {in_order(a, b) for a, b in moved if a != b and _gap((a, b), board, diff) < _NEAR_MM}
-    at = {spot.track: wink for wink, spot in board.spots.items() if spot.seen}
+    moved = itertools.product(sorted(shifts.keys() & placement.spots.keys()), placement.spots)
+    due = {in_order(a, b) for a, b in moved if a != b and _gap((a, b), placement, diff) < _NEAR_MM}
+    at = {spot.track: wink for wink, spot in placement.spots.items() if spot.seen}
     due |= {
         pair
         for a, b in diff.overlaps
         if a in at and b in at
         for pair in [in_order(at[a], at[b])]
-        if pair not in contacts or contacts[pair].tracks != _tracks(pair, board)
+        if pair not in contacts or contacts[pair].tracks != _tracks(pair, placement)
     }
     total = 0.0
     for pair in sorted(due):
         # Winks in their corners lie as they were tipped out, which is no squop.
-        if any(wink in field or diff.table.layout.mat.behind_baseline(board.spots[wink].mm) < 0 for wink in pair):
-            cost, contacts[pair] = met(pair, _before(pair, hypothesis), shifts, board, diff)
+        if any(wink in field or diff.table.layout.mat.behind_baseline(placement.spots[wink].mm) < 0 for wink in pair):
+            cost, contacts[pair] = met(pair, _before(pair, hypothesis), shifts, placement, diff)
             total += cost
     return total, contacts
 
 
 def met(
-    pair: Pair, old: Contact | None, shifts: dict[Wink, Shift], board: Board, diff: ObservationDiff
+    pair: Pair, old: Contact | None, shifts: dict[Wink, Shift], placement: Placement, diff: ObservationDiff
 ) -> tuple[float, Contact]:
     """A pair that has just arisen or moved, and the cost of its looking otherwise than it came to lie."""
     first, second = (shifts[wink].distance if wink in shifts else 0.0 for wink in pair)
     far, near, overlap, echo = max(first, second), min(first, second), 0.0, 0.0
     order = COSTS.on_top_from_afar if far > _FAR_MM else COSTS.on_top_from_nearby
     order = COSTS.on_top_though_both_moved if near > _PILE_JOG_MM else order
-    part_way = _SLIVER_MM < -_gap(pair, board, diff) < _RIGHT_UNDER_MM
+    part_way = _SLIVER_MM < -_gap(pair, placement, diff) < _RIGHT_UNDER_MM
     order += COSTS.on_top_unless_part_way * (near <= _PILE_JOG_MM and not part_way)
     order *= ((first > second) - (first < second)) * (far > JOG_MM)
     if old:
         (one, other, apart), touched = old.costs, 1 - old.chances[APART]
         kept = COSTS.order_kept_by_a_jog if far < _PILE_JOG_MM else COSTS.order_kept
         order = touched * limited(other - one, kept) + (1 - touched) * order if far else other - one
-        echo = max(old.look[1] - old.look[0], old.echo, key=abs) * touched * (1 if far < _PILE_JOG_MM else 0.5)
+        echo = max(old.look[1] - old.look[0], old.echo, key=abs) * (1 if far < _PILE_JOG_MM else 0.5 * touched)
         overlap = apart - either(one, other)
         if far:
-            same = math.exp(-((_gap_change(pair, shifts, board) / _SAME_GAP_MM) ** 2))
+            same = math.exp(-((_gap_change(pair, shifts, placement) / _SAME_GAP_MM) ** 2))
             trust = COSTS.overlap_kept * same + COSTS.overlap_kept_by_a_jog * (far < JOG_MM)
             overlap = trust * limited(overlap, COSTS.overlap_limit)
     on_top, below = _costs(order)
-    prior = Contact((on_top, below, overlap), _tracks(pair, board), echo=echo)
+    prior = Contact((on_top, below, overlap), _tracks(pair, placement), echo=echo)
     found = _measured(prior.tracks, diff)
-    look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, board, diff)
+    look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, placement, diff)
     cost, belief = prior.given(look)
     # No hypothesis gains by merely having more pairs, and being out of sight has been paid for in the matching.
     cost = max(cost - min(overlap, 0.0), 0.0) if all(prior.tracks) else 0.0
@@ -107,9 +107,9 @@ def likeliest_squops(contacts: Contacts, position: Position, moved: set[Wink]) -
     return frozenset(kept.union(filter(None, new)))
 
 
-def measures(board: Board, winks: set[Wink], diff: ObservationDiff) -> tuple[Measure, ...]:
+def measures(placement: Placement, winks: set[Wink], diff: ObservationDiff) -> tuple[Measure, ...]:
     """What was measured of the pairs that these winks are in."""
-    at = {spot.track: wink for wink, spot in board.spots.items() if spot.seen}
+    at = {spot.track: wink for wink, spot in placement.spots.items() if spot.seen}
     return tuple(
         Measure(str(at[upper]), str(at[lower]), round(overlap.gap_mm, 2), round(overlap.sigma_mm, 2))
         for (upper, lower), overlap in diff.overlaps.items()
@@ -122,18 +122,18 @@ def _before(pair: Pair, hypothesis: Hypothesis) -> Contact | None:
     return hypothesis.contacts.get(pair) or (None if way == APART else as_logged(way))
 
 
-def _tracks(pair: Pair, board: Board) -> tuple[int, int]:
-    return board.spots[pair[0]].track, board.spots[pair[1]].track
+def _tracks(pair: Pair, placement: Placement) -> tuple[int, int]:
+    return placement.spots[pair[0]].track, placement.spots[pair[1]].track
 
 
-def _gap(pair: Pair, board: Board, diff: ObservationDiff) -> float:
+def _gap(pair: Pair, placement: Placement, diff: ObservationDiff) -> float:
     one, other = pair
-    return math.dist(board.spots[one].mm, board.spots[other].mm) - diff.radius(one) - diff.radius(other)
+    return math.dist(placement.spots[one].mm, placement.spots[other].mm) - diff.radius(one) - diff.radius(other)
 
 
-def _gap_change(pair: Pair, shifts: dict[Wink, Shift], board: Board) -> float:
-    one, other = (shifts[wink].origin if wink in shifts else board.spots[wink].mm for wink in pair)
-    now = math.dist(board.spots[pair[0]].mm, board.spots[pair[1]].mm)
+def _gap_change(pair: Pair, shifts: dict[Wink, Shift], placement: Placement) -> float:
+    one, other = (shifts[wink].origin if wink in shifts else placement.spots[wink].mm for wink in pair)
+    now = math.dist(placement.spots[pair[0]].mm, placement.spots[pair[1]].mm)
     return now - math.dist(one, other) if one and other else math.inf
 
 
@@ -158,12 +158,14 @@ def _look(pair: Pair, found: Overlap, stated: tuple[float, float], contact: Cont
     return _likelihoods(limited(overlap, _overlap_limit(found.gap_mm)), order)
 
 
-def _unmeasured(pair: Pair, board: Board, diff: ObservationDiff) -> Triple:
-    first, second = (board.spots[wink].seen for wink in pair)
-    gap, sigma = _gap(pair, board, diff), _SEEN_SIGMA_MM if first and second else _HIDDEN_SIGMA_MM
+def _unmeasured(pair: Pair, placement: Placement, diff: ObservationDiff) -> Triple:
+    first, second = (placement.spots[wink].seen for wink in pair)
+    gap, sigma = _gap(pair, placement, diff), _SEEN_SIGMA_MM if first and second else _HIDDEN_SIGMA_MM
     overlap = 2 * min(max(-gap / sigma, -10.0), 10.0)  # the logistic curve, for its heavy tails
-    discs = (diff.discs.get(board.spots[wink].track) for wink in pair)
-    below = COSTS.hidden_below + COSTS.hidden_below_a_whole_face * any(disc and disc.visible > _WHOLE for disc in discs)
+    discs = (diff.discs.get(placement.spots[wink].track) for wink in pair)
+    below = COSTS.hidden_below + COSTS.hidden_below_a_whole_face * any(
+        disc and disc.visible > _WHOLE_FACE_SHARE for disc in discs
+    )
     return _likelihoods(limited(overlap, _overlap_limit(gap)), below * (first - second))
 
 

@@ -10,18 +10,18 @@ from functools import cached_property
 from tiddlycam.model.observation import LIKELY_DROP
 from tiddlycam.referee.beam import BEAM_WIDTH
 from tiddlycam.referee.bell import abandoned, concluded, reopened, reopened_after_passes, rung
-from tiddlycam.referee.board import JOG_MM, PILE_MM, TIP_MM
+from tiddlycam.referee.cost_arithmetic import RARE_KIND_WIDTH, Option
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import Hypothesis, Stage, colours_of
 from tiddlycam.referee.matching import Outcome, outcomes
-from tiddlycam.referee.odds import RARE_KIND, Option
 from tiddlycam.referee.opening import beginnings, is_set_out, squidged
+from tiddlycam.referee.placement import JOG_MM, PILE_MM, TIP_MM
 from tiddlycam.referee.play import explanations
 from tiddlycam.rules.game import LAST_ROUND
 
-_GATHERED = 2  # winks; a shot seldom makes more than this vanish
-_TIPPED_OUT = 4  # winks; as many arriving in the field from nowhere are no shot
+_GATHERED_WINKS = 2  # winks; a shot seldom makes more than this vanish
+_TIPPED_OUT_WINKS = 4  # winks; as many arriving in the field from nowhere are no shot
 _MOST_FOR_FUN = 3  # further shots for fun cost no more
 _IDLE_MATCHING = 3.0  # the most that an odd sight costs, if it is no shot and no game is being followed
 _MOST_AFTER_BLINDNESS = 6  # hypotheses; each is searched for the order of the shots that were missed
@@ -104,13 +104,13 @@ class _Expansion:
         cost += COSTS.idle_pot * (diff.now.pot_stirred > LIKELY_DROP)
         sight = self._matched(hypothesis)[0][0]
         cost += sight if self._is_for_fun else min(sight, _IDLE_MATCHING)
-        return replace(hypothesis, board=diff.named()).paying(cost)
+        return replace(hypothesis, placement=diff.named()).paying(cost)
 
     def _matched(self, hypothesis: Hypothesis) -> list[Option[Outcome]]:
-        board, position = hypothesis.board, hypothesis.game.position
-        key = board.signature, board.strays, board.lost, board.pot, position.potted, position.squopped
+        placement, position = hypothesis.placement, hypothesis.game.position
+        key = placement.signature, placement.strays, placement.lost, placement.pot, position.potted, position.squopped
         if key not in self._outcomes:
-            self._outcomes[key] = outcomes(board, position, self._diff, hypothesis.presumed)
+            self._outcomes[key] = outcomes(placement, position, self._diff, hypothesis.presumed)
         return self._outcomes[key]
 
     def _played(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
@@ -118,11 +118,11 @@ class _Expansion:
             so_far, pot = float(hypothesis.cost + cost), colours_of((*hypothesis.game.position.potted, *outcome.potted))
             # The likeliest way to each count of the pot is followed further.
             leads = so_far < self._least_by_pot.get(pot, math.inf)
-            width = BEAM_WIDTH + RARE_KIND if leads else _OUTCOME_WIDTH
+            width = BEAM_WIDTH + RARE_KIND_WIDTH if leads else _OUTCOME_WIDTH
             if not n or (self._work < _MOST_WORK and so_far < self._least + width):
                 self._least_by_pot[pot] = so_far if leads else self._least_by_pot[pot]
                 self._work += len(outcome.shifts) ** (3 if self._diff.was_blind else 2)
-                yield from self._explained(hypothesis.paying(cost), outcome, RARE_KIND * leads)
+                yield from self._explained(hypothesis.paying(cost), outcome, RARE_KIND_WIDTH * leads)
 
     def _explained(self, hypothesis: Hypothesis, outcome: Outcome, further: float = 0.0) -> list[Hypothesis]:
         limit = min(self._least, float(hypothesis.cost) + BEAM_WIDTH) + BEAM_WIDTH + further
@@ -169,17 +169,19 @@ class _Expansion:
         """Whether this change, if it is no part of a game, was a shot."""
         diff = self._diff
         into_field = [disc for disc in diff.arrivals if not diff.in_corner(disc.mm)]
-        potted = diff.now.pot_stirred > LIKELY_DROP and 0 < len(diff.departures) - len(diff.arrivals) < _TIPPED_OUT
-        return not diff.now.afresh and (0 < len(into_field) < len(diff.departures) + _TIPPED_OUT or potted)
+        potted = (
+            diff.now.pot_stirred > LIKELY_DROP and 0 < len(diff.departures) - len(diff.arrivals) < _TIPPED_OUT_WINKS
+        )
+        return not diff.now.afresh and (0 < len(into_field) < len(diff.departures) + _TIPPED_OUT_WINKS or potted)
 
     def _may_be_gathering(self, hypothesis: Hypothesis) -> bool:
         diff, field = self._diff, hypothesis.game.position.field
         to_a_corner = any(diff.in_corner(disc.mm) for disc in diff.arrivals)
-        gone = [wink for wink, spot in hypothesis.board.spots.items() if spot.seen and spot.track not in diff.discs]
+        gone = [wink for wink, spot in hypothesis.placement.spots.items() if spot.seen and spot.track not in diff.discs]
         going_home = to_a_corner and (any(wink in field for wink in gone) or is_set_out(diff))
         # Winks that vanish by themselves, or out of sight, are a fault of sight and no cleared table.
-        taken = sum(diff.was_reached(hypothesis.board.spots[wink].mm) for wink in gone) * (not diff.was_blind)
+        taken = sum(diff.was_reached(hypothesis.placement.spots[wink].mm) for wink in gone) * (not diff.was_blind)
         taken -= diff.now.drops
         if diff.now.afresh:
             return is_set_out(diff)
-        return going_home or taken - len(diff.arrivals) > _GATHERED or taken > 4 * _GATHERED
+        return going_home or taken - len(diff.arrivals) > _GATHERED_WINKS or taken > 4 * _GATHERED_WINKS

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from tiddlycam.referee.amend import amended
 from tiddlycam.referee.contact import APART, Contacts, Pair, in_order, ways
+from tiddlycam.referee.cost_arithmetic import either
 from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.hypothesis import Hypothesis
-from tiddlycam.referee.odds import either
 from tiddlycam.rules import Change, Colour, Fate, IllegalMove, Pass, Rules, SetWinks, Shot, Wink
 
 _MOST_PASSES = 2
-_JUST_BEFORE = 0.01  # seconds
+_JUST_BEFORE_SECONDS = 0.01
 
 
 def least_turn_cost(hypothesis: Hypothesis, colour: Colour) -> float:
@@ -51,7 +51,7 @@ def freed(hypothesis: Hypothesis, wink: Wink, contacts: Contacts, seq: int, at: 
         for up in uppers
     )
     changes = SetWinks(tuple(parted) or (Change(wink),))
-    return hypothesis.playing(("freed", seq, 0), at - 2 * _JUST_BEFORE, changes).paying(COSTS.against_the_play)
+    return hypothesis.playing(("freed", seq, 0), at - 2 * _JUST_BEFORE_SECONDS, changes).paying(COSTS.against_the_play)
 
 
 def turns(
@@ -73,7 +73,7 @@ def turns(
             return
         if n < most:
             key = ("pass", seq, len(passed.calls))
-            passed = passed.playing(key, at - _JUST_BEFORE, Pass(game.turn, game.nominated))
+            passed = passed.playing(key, at - _JUST_BEFORE_SECONDS, Pass(game.turn, game.nominated))
             passed = passed.paying(_pass_cost(hypothesis))
     if hypothesis.game.turn:
         yield hypothesis.paying(COSTS.out_of_turn), None, True

@@ -28,7 +28,7 @@ from tiddlycam.session.rulings import TableContext, game_number, in_play, rule
 from tiddlycam.session.status import Phase, is_past_undoing
 from tiddlycam.session.timekeeping import bells
 
-_CATCHING_UP = 6.0  # seconds; a change that shows this soon after a blind spell may have been made in it
+_CATCHING_UP_SECONDS = 6.0  # a change that shows this soon after a blind spell may have been made in it
 
 
 class Scorer:
@@ -73,7 +73,7 @@ class Scorer:
     @property
     def places(self) -> dict[str, Point]:
         hypothesis = self._referee.best
-        return hypothesis.board.places if hypothesis else {}
+        return hypothesis.placement.places if hypothesis else {}
 
     @property
     def set_out(self) -> dict[Colour, int] | None:
@@ -88,7 +88,7 @@ class Scorer:
 
     def see(self, observation: Observation, table: Table, evidence: Sequence[Evidence] = ()) -> None:
         t, turn = observation.t, self._referee.best and self._referee.best.game.turn
-        if self._unseen and observation.unseen_since is None and t < self._unseen[1] + _CATCHING_UP:
+        if self._unseen and observation.unseen_since is None and t < self._unseen[1] + _CATCHING_UP_SECONDS:
             observation = replace(observation, unseen_since=self._unseen[0])
         self._unseen = None
         with self.log.together():
@@ -145,7 +145,11 @@ class Scorer:
         said = command.ruling if isinstance(command, RuleByPhotograph) else command
         answer = self._writer.fact_behind(said) if isinstance(said, AnswerQuestion) else None
         answer = answer if answer and self._referee.foresees(*answer) else None
-        before, settings, table = self._game, self.record.settings, TableContext(self.set_out, self.nominated, bool(answer))
+        before, settings, table = (
+            self._game,
+            self.record.settings,
+            TableContext(self.set_out, self.nominated, bool(answer)),
+        )
         with self.log.together():
             ruling = rule(self.log, said, seen, t, table)
             if isinstance(command, RuleByPhotograph):

@@ -14,8 +14,8 @@ from typing import TypeVar
 T = TypeVar("T")
 Option = tuple[float, T]
 
-NEVER = 40.0
-RARE_KIND = 4.0  # how much more the only option of its kind may cost, and still be kept
+IMPOSSIBLE_COST = 40.0
+RARE_KIND_WIDTH = 4.0  # how much more the only option of its kind may cost, and still be kept
 
 
 def cost_of(chance: float) -> float:
@@ -26,7 +26,7 @@ def either(first: float, second: float) -> float:
     """The cost that one of two things happens: -log(exp(-first) + exp(-second))."""
     low, high = (first, second) if first <= second else (second, first)
     gap = float(high) - float(low)
-    if gap > NEVER:
+    if gap > IMPOSSIBLE_COST:
         return low
     share = 1 / (1 + math.exp(gap))
     return low + share * (high - low) - (share * gap + math.log1p(math.exp(-gap)))
@@ -53,7 +53,7 @@ def cheapest(
     if kind and len(kept) < len(ranked):
         kinds = {kind(value) for _, value in kept}
         for option in ranked[len(kept) :]:
-            if option[0] > limit + RARE_KIND or len(kinds) >= most:
+            if option[0] > limit + RARE_KIND_WIDTH or len(kinds) >= most:
                 break
             if (new := kind(option[1])) not in kinds:
                 kinds.add(new)

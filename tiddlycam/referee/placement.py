@@ -38,7 +38,7 @@ class PotTop(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class Placement:
     """A wink with no spot is in the pot, or away: off the mat, in a hand, or lost."""
 
     spots: dict[Wink, Spot]
@@ -55,7 +55,7 @@ class Board:
     def is_tracked(self) -> bool:
         return all(spot.track != FORGOTTEN_TRACK for spot in self.spots.values())
 
-    def refined(self, discs: dict[int, Disc]) -> Board:
+    def refined(self, discs: dict[int, Disc]) -> Placement:
         """With the latest measurement of each track."""
         moved = {w: Spot.of(disc) for w, s in self.spots.items() if (disc := discs.get(s.track)) and disc.mm != s.mm}
         return replace(self, spots=self.spots | moved) if moved else self
@@ -72,8 +72,8 @@ class Board:
             found[wink] = min((each.track for each in pile[1:]), default=spot)
         return found
 
-    def names_for(self, other: Board) -> dict[Wink, Wink]:
-        """This board's name for each of another's winks that lies in the same place under another name."""
+    def names_for(self, other: Placement) -> dict[Wink, Wink]:
+        """This placement's name for each of another's winks that lies in the same place under another name."""
         own = {(wink.colour, spot): wink for wink, spot in self.outline.items()}
         renamed = ((wink, spot) for wink, spot in other.outline.items() if self.outline.get(wink) != spot)
         return {wink: own[wink.colour, spot] for wink, spot in renamed if (wink.colour, spot) in own}
