@@ -41,6 +41,7 @@ from tiddlycam.record.match.history import to_undo
 from tiddlycam.record.match.log import Log
 from tiddlycam.record.video.segments import VideoWriter, prune
 from tiddlycam.rules import SetResult, Start, write_move
+from tiddlycam.session.heap import trim_heap
 from tiddlycam.session.match_in_play import close_match, new_match, open_match
 from tiddlycam.session.rulings import check_seen, read_line
 from tiddlycam.session.session import Session
@@ -209,6 +210,7 @@ class LiveTable:
         if frame.t - self._pruned >= _PRUNE_EVERY:
             self._pruned = frame.t
             prune(self._library.root, _KEEP_FREE_BYTES)
+            trim_heap()
 
     def _reread_closed(self) -> None:
         """Its result stays on the scoreboard until the next game begins, and can be corrected meanwhile."""
