@@ -32,7 +32,7 @@ from tiddlycam.web.views.game import (
     step_view,
     totals_view,
 )
-from tiddlycam.web.views.listing import figures_view
+from tiddlycam.web.views.listing import FiguresView, figures_view
 from tiddlycam.web.views.places import Overruled, drawn, overruled
 from tiddlycam.web.views.table import SettingsView, TableView, table_view
 
@@ -61,7 +61,7 @@ class ReviewedGameView(CardView):
     settings: SettingsView
     steps: list[ReviewedStepView]
     questions: list[QuestionView]
-    figures: list[Mapping[str, object]]
+    figures: list[FiguresView]
 
 
 class DatedTableView(TableView):
