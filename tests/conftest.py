@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -10,6 +11,10 @@ from tiddlycam.record.library.matches import Library
 from tiddlycam.session.score_recording import score_recording
 
 SAMPLE = Path(__file__).parents[1] / "sample_footage" / "game.mp4"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all the libraries and tests that are now loaded
 
 
 @pytest.fixture(autouse=True)

@@ -35,6 +35,7 @@ def test_nine_players_from_entry_to_the_printed_grid(visit, tmp_path, monkeypatc
         desk.get_by_text("Rounds, leagues").click()
         desk.get_by_label("Rounds for each player").fill("3")
         press(desk, "Make the draw")
+        expect(desk.get_by_role("button", name="Settings")).to_be_visible()
 
         desk.get_by_role("link", name="Tables").click()
         tables, phones = [], []

@@ -61,6 +61,7 @@ def test_the_scored_sample_is_corrected_undone_exported_and_opened_in_an_empty_h
         press(page.locator(".rulings"), "Undo")
         expect(result).to_have_text("2*–5*")
 
+        press(page, "Moves")
         page.locator(".moves button", has_text="Yellow squops red.").first.click()
         press(page, "Share")
         with page.expect_download(timeout=120_000) as clip:
