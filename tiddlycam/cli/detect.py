@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 import typer
 
@@ -15,6 +15,36 @@ if TYPE_CHECKING:
     from tiddlycam.model.layout import Layout
     from tiddlycam.model.lens import Lens
     from tiddlycam.model.reading import Reading
+    from tiddlycam.rules import Colour
+
+
+class _MatReport(TypedDict):
+    corners_px: list[list[float]]
+
+
+class _PotReport(TypedDict):
+    px: list[float]
+    mm: list[float]
+    seen: NotRequired[Mapping[Colour, float]]  # winks' worth of each colour
+
+
+class _WinkReport(TypedDict):
+    id: str
+    colour: Colour
+    size: str
+    px: list[float]
+    mm: list[float] | None
+    diameter_mm: float
+    chance: float
+    on: list[str]
+
+
+class _PictureReport(TypedDict):
+    mat: _MatReport | None
+    pot: _PotReport | None
+    winks: list[_WinkReport]
+    unsure: list[list[str]]
+    buried: list[list[str]]
 
 
 def detect(
@@ -53,8 +83,8 @@ def detect(
         layout, lens, winks, reading = table.layout, table.layout.lens, table.winks, piles.read_table(image, table)
     labels = drawing.names(reading, 0 if close_up else winks.large)
     document = _document(reading, labels, drawing.in_order(reading, labels), lens, layout)
-    if layout:
-        document["pot"]["seen"] = piles.read_pot(image, (0, 0), table)
+    if pot := document["pot"]:
+        pot["seen"] = piles.read_pot(image, (0, 0), table)
     if annotate:
         drawing.save_picture(drawing.annotated(image, lens, winks, reading, labels, layout), annotate)
     print(json.dumps(document) if as_json else _in_words(document))
@@ -62,21 +92,21 @@ def detect(
 
 def _document(
     reading: Reading, labels: list[str], order: list[int], lens: Lens, layout: Layout | None
-) -> dict[str, Any]:
+) -> _PictureReport:
     def point(values: Iterable[float]) -> list[float]:
         return [round(float(value), 2) for value in values]
 
     doubts = [pair for pair in reading.overlaps if not pair.sure]
     return {
-        "mat": layout and {"corners_px": [point(corner) for corner in lens.to_px(layout.mat.corners)]},
-        "pot": layout and {"px": point(lens.to_px(layout.pot.mm)), "mm": point(layout.pot.mm)},
+        "mat": {"corners_px": [point(corner) for corner in lens.to_px(layout.mat.corners)]} if layout else None,
+        "pot": {"px": point(lens.to_px(layout.pot.mm)), "mm": point(layout.pot.mm)} if layout else None,
         "winks": [
             {
                 "id": labels[index],
                 "colour": disc.colour,
                 "size": disc.size,
                 "px": point(lens.to_px(disc.mm, disc.height_mm)),
-                "mm": layout and point(disc.mm),
+                "mm": point(disc.mm) if layout else None,
                 "diameter_mm": round(disc.diameter_mm, 2),
                 "chance": round(disc.chance, 3),
                 "on": sorted(labels[pair.lower] for pair in reading.overlaps if pair.squops and pair.upper == index),
@@ -88,7 +118,7 @@ def _document(
     }
 
 
-def _in_words(document: dict[str, Any]) -> str:
+def _in_words(document: _PictureReport) -> str:
     winks = {wink["id"]: wink for wink in document["winks"]}
 
     def name(label: str) -> str:
@@ -107,7 +137,8 @@ def _in_words(document: dict[str, Any]) -> str:
         lines.append(f"{name(upper)} and {name(lower)} are too close to call; the best guess is that {guess}.")
     if len(lines) == 1 and winks:
         lines.append("Nothing is squopped.")
-    if potted := [colour for colour, worth in (document["pot"] or {}).get("seen", {}).items() if worth > 0.15]:
+    seen = document["pot"].get("seen", {}) if document["pot"] else {}
+    if potted := [str(colour) for colour, worth in seen.items() if worth > 0.15]:
         lines.append(f"{_listed(potted)} can be seen in the pot.")
     return "\n".join(line[0].upper() + line[1:] for line in lines)
 

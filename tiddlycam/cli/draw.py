@@ -20,15 +20,15 @@ class DrawFormat(StrEnum):
     KNOCK_OUT = "knock-out"
 
 
-class _DrawnGame(TypedDict):
+class _GameReport(TypedDict):
     table: int
     left: list[str]
     right: list[str]
 
 
-class _DrawnRound(TypedDict):
+class _RoundReport(TypedDict):
     round: int
-    games: list[_DrawnGame]
+    games: list[_GameReport]
     byes: list[str]
 
 
@@ -86,7 +86,7 @@ def draw(
     def names(players: Iterable[int]) -> list[str]:
         return [event.entrants[player].name for player in players]
 
-    drawn: list[_DrawnRound] = [
+    drawn: list[_RoundReport] = [
         {
             "round": number,
             "games": [{"table": game.table, "left": names(game.left), "right": names(game.right)} for game in round_],
@@ -104,11 +104,11 @@ def draw(
         print("\n\n".join(map(_text, drawn)) or "There is nothing left to draw.")
 
 
-def _rows(drawn: _DrawnRound) -> list[list[object]]:
+def _rows(drawn: _RoundReport) -> list[list[object]]:
     return [[drawn["round"], g["table"], " & ".join(g["left"]), " & ".join(g["right"]), ""] for g in drawn["games"]]
 
 
-def _text(drawn: _DrawnRound) -> str:
+def _text(drawn: _RoundReport) -> str:
     games = [f"  Table {table}: {left} v {right}" for _, table, left, right, _ in _rows(drawn)]
     byes = [f"  Sitting out: {', '.join(drawn['byes'])}"] if drawn["byes"] else []
     return "\n".join([f"Round {drawn['round']}", *games, *byes])

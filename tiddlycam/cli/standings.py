@@ -20,7 +20,7 @@ class Ranked(StrEnum):
     TEAM = "team"
 
 
-class _Row(TypedDict):
+class _PlacingReport(TypedDict):
     rank: int | None
     name: str
     games: int
@@ -83,7 +83,7 @@ def standings(
             "results and its ratings, and give the second as --entrants.",
             file=sys.stderr,
         )
-    rows: list[_Row] = [
+    rows: list[_PlacingReport] = [
         {
             "rank": each.rank,
             "name": each.who,
@@ -114,12 +114,12 @@ def print_csv(head: list[str], rows: list[list[object]]) -> None:
     sys.stdout.buffer.write(csv_text(head, rows).encode())
 
 
-def _in_figures(row: _Row) -> dict[str, object]:
+def _in_figures(row: _PlacingReport) -> dict[str, object]:
     exact = {"points": row["points"], "raw_points": row["raw_points"]}
     return dict(row) | {name: int(each) if each.denominator == 1 else float(each) for name, each in exact.items()}
 
 
-def _print_table(rows: list[_Row]) -> None:
+def _print_table(rows: list[_PlacingReport]) -> None:
     from rich.cells import cell_len, set_cell_size
 
     from tiddlycam.rules.scoring import points_text

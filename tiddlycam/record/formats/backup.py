@@ -44,7 +44,7 @@ Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class _Video:
+class _VideoListing:
     """A recording that is outside the home folder, and not in the backup."""
 
     path: str
@@ -53,10 +53,10 @@ class _Video:
 
 
 @dataclass(frozen=True)
-class _Match:
+class _MatchListing:
     id: Annotated[str, Field(pattern="^[0-9]{6,9}-[0-9a-f]{6}$")]
     folder: Literal["matches", "hub/matches"]
-    videos: list[_Video]
+    videos: list[_VideoListing]
 
     @property
     def member(self) -> str:
@@ -66,7 +66,7 @@ class _Match:
 @dataclass(frozen=True)
 class _About:
     people: Annotated[tuple[Person, ...], AfterValidator(checked_people)]
-    matches: list[_Match]
+    matches: list[_MatchListing]
     hub_format: int
 
 
@@ -186,12 +186,14 @@ def _mend_first(folder: Path) -> str:
     return f"{folder / hub_log.FILE} is damaged or missing: start the hub, which mends it, and try again."
 
 
-def _pack_match(library: Library, match: str, draft: Path, home: Path, *, videos: bool) -> _Match:
+def _pack_match(library: Library, match: str, draft: Path, home: Path, *, videos: bool) -> _MatchListing:
     with library.open(match) as log:
         match_file.save(log, draft, video=videos)
         outside = [clip for clip in clips(log) if not videos and not clip.path.is_relative_to(log.folder)]
-    left = [_Video(str(c.path), c.start, moved_video.glimpse(c.path)) for c in outside if str(c.path).isprintable()]
-    return _Match(match, "matches" if library.root == home else "hub/matches", left)
+    left = [
+        _VideoListing(str(c.path), c.start, moved_video.glimpse(c.path)) for c in outside if str(c.path).isprintable()
+    ]
+    return _MatchListing(match, "matches" if library.root == home else "hub/matches", left)
 
 
 def _contents(packed: Unpacking, document: dict[str, object]) -> tuple[_About, list[Row]]:
@@ -216,7 +218,9 @@ def _check_room(home: Path, size: int) -> None:
         raise DiskFull(f"The disk is too full for this backup, which needs {size // 10**6 + 1} MB; free some space.")
 
 
-def _restore_match(packed: Unpacking, match: _Match, library: Library, held: list[MatchCard]) -> tuple[str, bool]:
+def _restore_match(
+    packed: Unpacking, match: _MatchListing, library: Library, held: list[MatchCard]
+) -> tuple[str, bool]:
     """Its id here, and whether some of its video is missing."""
     with _scratch(home_of(library.root)) as draft:
         with draft.open("wb") as file:

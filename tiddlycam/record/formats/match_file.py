@@ -52,7 +52,7 @@ _RECORDING = re.compile(r"recordings/[0-9]{1,9}(\.[a-z0-9]{1,5})?")
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _PictureListing:
     observation: int
     box: Box
 
@@ -61,7 +61,7 @@ class _Picture:
 class _About:
     began: Annotated[AwareDatetime, Field(gt=datetime(1969, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]
     entries: int
-    pictures: list[_Picture]
+    pictures: list[_PictureListing]
     tag: Annotated[str, Field(pattern="^[0-9a-f]{6}$")] | None = None  # the second half of its id; not in version 1
     people: Annotated[tuple[Person, ...], AfterValidator(checked_people)] = ()  # as the list has them; from version 3
 
