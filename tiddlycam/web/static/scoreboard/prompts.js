@@ -36,8 +36,8 @@ export const demoOver = ({ match }) => ({
   draw: () =>
     h(
       "section.offer",
-      h("p", "That is the end of the demo. Nothing is kept. To play, choose a way on TiddlyCam’s opening page."),
-      h("a.button.primary", { href: `/matches/${match}` }, "See the evidence for each call"),
+      h("p", "That is the end of the demo. Nothing is kept."),
+      h("a.button.primary", { href: `/matches/${match}` }, "Review the calls"),
     ),
 });
 
