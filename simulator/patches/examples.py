@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 
 from simulator.patches import scenes, textures
 from simulator.patches.imaging import Imager, random_imager
-from simulator.patches.paints import OTHER_SWATCHES, WINK_SWATCHES, Plane, paint
+from simulator.patches.paints import GAMMA, OTHER_SWATCHES, WINK_SWATCHES, Plane, paint
 from simulator.patches.render import NOTHING, Matrix, Raster, tilt_matrix
 from simulator.patches.scenes import Cup, Piece, Room, Toy
 from tiddlycam.model.frame import Image
-from tiddlycam.vision.piles import network
+from tiddlycam.vision.piles import network, washout
 from tiddlycam.vision.piles.network import CELL_PX, POT_PX, PX_PER_MM
-from tiddlycam.vision.piles.resample import resampled
+from tiddlycam.vision.piles.resample import enlarged, resampled
 
 POT_CELL_PX = 4
+_USUAL_SHARE = 0.4  # of piles, that are plain winks on pale felt
 _FINE = 2  # rays to a pixel, each way
 _WAYS = np.exp(1j * np.linspace(0, math.tau, 48, endpoint=False))
 # Columns of PileExample.pieces. X and Y are where the centre appears, in millimetres from the patch's middle.
@@ -33,6 +34,7 @@ SHADE = slice(9, 12)  # logarithms
 @dataclass(frozen=True, eq=False)
 class PileExample:
     picture: Image
+    fine: Image
     mat: Plane  # B, G, R
     slant: complex
     radii: tuple[float, ...]  # as the reader is told them; none for a photograph of unknown scale
@@ -56,9 +58,12 @@ class PotExample:
 def pile_example(seed: int, side: int = 72, **camera: Any) -> PileExample:
     """`camera` overrides fields of the `Imager`."""
     rng = Random(f"pile {seed}")
-    sized = rng.random() < 0.8
+    usual = rng.random() < _USUAL_SHARE
+    sized = usual or rng.random() < 0.72
     toy = scenes.random_toy(rng, 8.0 if sized else math.exp(rng.uniform(math.log(5), math.log(11.5))))
     room, reach = scenes.random_room(rng), side / PX_PER_MM / 2
+    if usual:
+        toy, room = scenes.as_at_a_club(rng, toy, room)
     cup = None
     if rng.random() < 0.1:
         cup = scenes.random_cup(rng, toy)
@@ -66,26 +71,39 @@ def pile_example(seed: int, side: int = 72, **camera: Any) -> PileExample:
     # A table's calibration is a little out, and a photograph has not been straightened at all.
     squash = rng.gauss(0, 0.004) if sized else rng.choice((0.02, math.log(1 + abs(room.slant) ** 2) / 4))
     to_patch = _squashing(squash, cmath.phase(room.slant))
-    raster = Raster(room, textures.cloth(rng, side * _FINE, room.cloth, room.wooden), to_patch * PX_PER_MM * _FINE)
-    litter = textures.litter(rng, side * _FINE) if rng.random() < (0.16 if sized else 0.35) else None
+    ground, pale = textures.cloth(rng, side * _FINE, room.cloth, room.wooden), sized and rng.random() < 0.04
+    # With its colour put back a stain is just like a blurred wink, and a network that is shown that loses real ones.
+    if not pale and rng.random() < 0.04:
+        textures.stain(rng, ground, PX_PER_MM * _FINE)
+    raster = Raster(room, ground, to_patch * PX_PER_MM * _FINE)
+    litter = textures.litter(rng, side * _FINE) if rng.random() < (0.04 if usual else 0.16 if sized else 0.35) else None
     if litter and rng.random() < 0.65:
         raster.lay(*litter)
         litter = None
     if cup:
         raster.draw_cup(cup)
-    for piece in scenes.random_pile(rng, toy, reach - 6, cup):
+    strangers = 0.4 * (rng.random() < (0.05 if usual else 0.15 if sized else 0.35))
+    for piece in scenes.random_pile(rng, toy, reach - 6, cup, strangers):
         raster.draw(piece)
     if litter:
         raster.lay(*litter)
-    imager = replace(random_imager(rng, room.cloth), **camera)
+    imager = random_imager(rng, room.cloth)
+    imager = replace(replace(imager, blur_px=min(imager.blur_px, 1.1)) if usual else imager, **camera)
     foreshortening = _squashing(math.log(1 + abs(room.slant) ** 2) / 4 * sized * rng.random(), cmath.phase(room.slant))
-    picture = _photographed(rng, imager, _in_shadow(rng, raster), foreshortening * imager.px_per_mm / PX_PER_MM / _FINE)
-    mat = _levels(imager, room.cloth[None])[0]
+    light, mat = _in_shadow(rng, raster), _levels(imager, room.cloth[None])[0]
+    vivid = rng.uniform(0.15, washout.PALE) if pale else 1
+    if pale:
+        light = _washed_out(light, room.cloth, vivid)
+    to_sensor = foreshortening * imager.px_per_mm / PX_PER_MM / _FINE
+    picture, fine = _photographed(rng, imager, light, to_sensor, (1, network.FINE))
+    if pale:  # the reader puts the colour back
+        picture, fine = (np.rint(washout.restored(each, mat + 1, vivid)).astype(np.uint8) for each in (picture, fine))
     step = CELL_PX * _FINE
     soft = (cv2.GaussianBlur(plane, (0, 0), 1.2) for plane in raster.rims)
     cells = (side // CELL_PX,) * 2
     return PileExample(
         picture,
+        fine,
         mat * np.exp(rng.gauss(-0.02, 0.04) + np.array([rng.gauss(0, 0.012) for _ in range(3)], np.float32)),
         room.slant if sized else 0j,
         tuple(radius + rng.gauss(0, 0.06) for radius in toy.radii) if sized else (),
@@ -133,7 +151,7 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
             imager, gain=imager.gain * drift, blur_px=imager.blur_px * rng.choice((1, 1, rng.uniform(1, 1.8)))
         )
         to_sensor = np.eye(2) * imager.px_per_mm * 2 * reach / (POT_PX * _FINE)
-        pictures.append(_photographed(rng, now, _in_shadow(rng, raster), to_sensor))
+        pictures += _photographed(rng, now, _in_shadow(rng, raster), to_sensor)
         dropped.append(colour)
         shows = (raster.owner == len(held[-6:]) - 1) & (colour >= 0)
         newest.append(cv2.resize(shows.astype(np.float32), (POT_PX // POT_CELL_PX,) * 2, interpolation=cv2.INTER_AREA))
@@ -174,11 +192,22 @@ def _in_shadow(rng: Random, raster: Raster) -> Plane:
     return light
 
 
-def _photographed(rng: Random, imager: Imager, light: Plane, to_sensor: Matrix) -> Image:
+def _washed_out(light: Plane, cloth: Plane, vivid: float) -> Plane:
+    """With only this share of its colour, as against the cloth's."""
+    shares = (np.maximum(light, 0) / cloth) ** np.float32(1 / GAMMA)
+    grey = cv2.cvtColor(shares, cv2.COLOR_BGR2GRAY)[..., None]
+    return np.asarray((grey + vivid * (shares - grey)) ** np.float32(GAMMA) * cloth, np.float32)
+
+
+def _photographed(
+    rng: Random, imager: Imager, light: Plane, to_sensor: Matrix, zooms: tuple[int, ...] = (1,)
+) -> list[Image]:
+    """One exposure, straightened at each of these scales."""
     picture, warp = imager.photograph(rng, light, to_sensor)
     to_px = np.column_stack([to_sensor * _FINE, warp @ ((_FINE - 1) / 2, (_FINE - 1) / 2, 1)])
     side = light.shape[0] // _FINE
-    return np.asarray(np.rint(resampled(picture, to_px, (side, side)).clip(0, 255)), np.uint8)
+    straight = (resampled(picture, enlarged(to_px, zoom), (side * zoom,) * 2) for zoom in zooms)
+    return [np.asarray(np.rint(each.clip(0, 255)), np.uint8) for each in straight]
 
 
 def _squashing(amount: float, angle: float) -> Matrix:

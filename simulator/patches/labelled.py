@@ -38,6 +38,10 @@ class LabelledPatch:
 
 def labelled(example: PileExample) -> LabelledPatch:
     seen, blur = np.ones(example.picture.shape[:2], bool), edge_blur(0.55 * example.softness_mm)
-    picture = example.picture.astype(np.float32)
-    patch = RectifiedPatch(picture, example.mat, seen, example.slant, example.radii, blur, np.eye(2, 3) * PX_PER_MM)
+    picture, fine, affine = (
+        example.picture.astype(np.float32),
+        example.fine.astype(np.float32),
+        np.eye(2, 3) * PX_PER_MM,
+    )
+    patch = RectifiedPatch(picture, fine, example.mat, seen, example.slant, example.radii, blur, affine)
     return LabelledPatch(example, patch)

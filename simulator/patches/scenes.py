@@ -135,6 +135,15 @@ def random_room(rng: Random) -> Room:
     return Room(slant, tuple(beams), paint(rng, swatch), wooden, rng.uniform(0.45, 1.1), rng.uniform(0, 0.8))
 
 
+def as_at_a_club(rng: Random, toy: Toy, room: Room) -> tuple[Toy, Room]:
+    """Plain winks of the standard sizes with rounded rims, on pale felt."""
+    thickness, small, clarity = rng.uniform(1.2, 1.9), toy.radii[0], min(toy.finish.clarity, 0.3)
+    finish = replace(toy.finish, thickness=thickness, bevel=thickness / 2, dome=rng.uniform(0, 0.06), clarity=clarity)
+    finish = replace(finish, lip=0, roughness=rng.uniform(0.004, 0.03), wear=toy.finish.wear / 3, decal=None)
+    toy = replace(toy, radii=(small, small * rng.uniform(1.25, 1.48)), mismatch=min(toy.mismatch, 0.08), finish=finish)
+    return toy, replace(room, cloth=paint(rng, paints.PALE_CLOTH), wooden=False)
+
+
 def random_cup(rng: Random, toy: Toy) -> Cup:
     standard = rng.random() < 0.55
     top = rng.uniform(23, 25) if standard else rng.uniform(20, 38)
@@ -149,19 +158,22 @@ def random_cup(rng: Random, toy: Toy) -> Cup:
     return Cup(0j, top, base, height, rng.uniform(1.2, 3), rng.uniform(0, 1), own, rng.uniform(0.4, 1.6), glass)
 
 
-def random_pile(rng: Random, toy: Toy, reach: float, cup: Cup | None) -> list[Piece]:
-    """Lowest first, with centres within `reach` of the origin. Near misses and one colour on itself are made common."""
+def random_pile(rng: Random, toy: Toy, reach: float, cup: Cup | None, strangers: float = 0.0) -> list[Piece]:
+    """Lowest first, with centres within `reach` of the origin. Near misses and one colour on itself are made common.
+
+    `strangers` is the share of the pieces that are no winks.
+    """
     pieces: list[Piece] = []
     count = rng.choices((0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12), (3, 3, 6, 10, 14, 16, 16, 12, 10, 7, 3))[0]
-    strangers = rng.choices((0.0, 0.4), (6, 1))[0]
+    alike = rng.choice((0.1, 0.2, 0.45))
     for _ in range(3 * count):
         beside = rng.choice(pieces) if pieces and rng.random() < 0.88 else None
-        colour = beside.colour if beside and rng.random() < 0.18 else rng.randrange(4)
+        colour = beside.colour if beside and rng.random() < alike else rng.randrange(4)
         piece = toy.piece(rng, NOT_A_WINK if rng.random() < strangers else colour, _scatter(rng, reach / 2.2))
         if rng.random() < 0.012:
             piece = _squidger(rng, toy, piece)
         elif rng.random() < strangers / 4:
-            piece = _ball(rng, piece)
+            piece = rng.choice((_ball, _coin))(rng, piece)
         if beside:
             touching = beside.radius + piece.radius
             deep, near, clear = (
@@ -222,6 +234,14 @@ def _ball(rng: Random, piece: Piece) -> Piece:
     bevel = radius * rng.uniform(0.7, 0.98)
     finish = replace(piece.finish, thickness=2 * bevel, bevel=bevel, decal=None, lip=0)
     return replace(piece, radius=radius, colour=NOT_A_WINK, paint=paint(rng, paints.ANY_PAINT), finish=finish)
+
+
+def _coin(rng: Random, piece: Piece) -> Piece:
+    """Its relief is drawn as a lip, wear and print in its own metal."""
+    metal = paint(rng, rng.choice(paints.METALS))
+    relief = metal * np.float32(rng.uniform(0.4, 1.4))
+    finish = replace(piece.finish, bevel=0.2, lip=0.3, clarity=0, wear=1, decal=rng.randrange(_DECALS), ink=relief)
+    return replace(piece, radius=piece.radius * rng.uniform(0.9, 1.3), colour=NOT_A_WINK, paint=metal, finish=finish)
 
 
 def _scatter(rng: Random, sigma: float) -> complex:

@@ -58,6 +58,18 @@ def cloth(rng: Random, side: int, colour: Plane, wooden: bool) -> Plane:
     return np.asarray(ground, np.float32)
 
 
+def stain(rng: Random, ground: Plane, px_per_mm: float) -> None:
+    """Darkens the ground with a blot of beer, tea, wine or ink, of about a wink's size."""
+    side, turn = ground.shape[1], np.linspace(0, math.tau, 48, endpoint=False)
+    ripples = sum(rng.gauss(0, 0.12 / lobes**0.5) * np.cos(lobes * turn + rng.uniform(0, 7)) for lobes in (2, 3, 4, 5))
+    outline = rng.uniform(4, 15) * px_per_mm * (1 + rng.uniform(0.2, 1.2) * ripples) * np.exp(1j * turn)
+    outline += complex(*(rng.uniform(0.3, 0.7) * side for _ in "xy"))
+    blot = cv2.fillPoly(np.zeros((side, side), np.uint8), [outline.view(float).reshape(-1, 2).astype(np.int32)], (255,))
+    soft = cv2.GaussianBlur(blot.astype(np.float32) / 255, (0, 0), rng.uniform(0.2, 1.2) * px_per_mm)
+    dye = paint(rng, rng.choice((*(paints.TEA,) * 3, paints.WINE, paints.ANY_PAINT)))
+    ground *= 1 + soft * np.float32(rng.uniform(0.2, 0.65)) * (dye[:, None, None] - 1)
+
+
 def litter(rng: Random, side: int) -> tuple[Plane, Plane]:
     """The colours (3, side, side) and the cover of a card, a pen, fingers, a scrap or the table beyond the mat."""
     shape, kind = (side, side), rng.choice(("card", "card", "edge", "edge", "pen", "fingers", "scrap"))

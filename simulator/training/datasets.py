@@ -33,8 +33,12 @@ def pots(seeds: range, cache: Path) -> Arrays:
 def _pile(seed: int) -> dict[str, Any]:
     example, pieces = pile_example(seed), np.zeros((MOST_PIECES + 1, SHADE.stop), np.float32)
     pieces[: len(example.pieces)] = example.pieces[:MOST_PIECES]
+    gaps = np.full((MOST_PIECES + 1,) * 2, np.inf, np.float32)
+    gaps[: len(example.gaps), : len(example.gaps)] = example.gaps
     return {
         "picture": example.picture,
+        "fine": example.fine,
+        "gaps": gaps,
         "mat": example.mat,
         "context": network.pile_context(example.mat, example.slant, example.radii),
         "owner": np.where(example.owner == NOTHING, MOST_PIECES, example.owner),

@@ -19,7 +19,7 @@ from simulator.patches.scenes import NOT_A_WINK
 from tiddlycam.model.lens import Points
 from tiddlycam.vision.piles import features, pile
 from tiddlycam.vision.piles.estimators import Estimators
-from tiddlycam.vision.piles.votes import Candidate, candidates
+from tiddlycam.vision.piles.votes import Candidate, at_size, candidates
 
 Loss = Callable[..., Tensor]  # of what was said, and the answers
 Rows = tuple[NDArray[np.float64 | np.intp | np.bool_], ...]  # the features, and then the answers
@@ -67,7 +67,13 @@ def _name_loss(said: Tensor, colour: Tensor) -> Tensor:
 
 
 def _disc_rows(each: LabelledPatch, found: list[Candidate]) -> Rows:
-    which, errors = each.matches(found)
+    """A disc whose size is in doubt is real if it is there at either size: the layered fit chooses between them."""
+    which, _ = each.matches(found)
+    tried = [
+        at_size(each.patch, one, 1 - (one.size or 0)) if piece < 0 and pile.is_size_in_doubt(each.patch, one) else one
+        for one, piece in zip(found, which, strict=True)
+    ]
+    which, errors = each.matches(tried)
     return features.disc_features(each.patch, found), np.array(which) >= 0, np.abs(errors)
 
 
@@ -98,7 +104,7 @@ def _colour_loss(said: Tensor, colour: Tensor) -> Tensor:
 def _order_rows(each: LabelledPatch, discs: list[Candidate]) -> Rows:
     which, pairs = np.array(each.matches(discs)[0]), pile.neighbours(discs)
     first, second = which[np.array(pairs)].T
-    cases = np.array([features.order_features(each.patch, discs[i], discs[j]) for i, j in pairs])
+    cases, _ = pile.order_cases(each.patch, discs, pairs)
     told = (first >= 0) & (second >= 0)
     told[told] = each.example.gaps[first[told], second[told]] < 0
     return cases[told], (first > second)[told]

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from simulator.patches import examples as truth
 from simulator.training.datasets import MOST_PIECES, Arrays
-from simulator.training.optimise import Losses, convolution, export, half_precision, optimise
+from simulator.training.optimise import Losses, convolution, export, half_precision, optimise, resume
 from tiddlycam.vision.piles import network
 
 _BATCH = 20
@@ -48,19 +48,27 @@ class PileNet(nn.Module):
         return planes
 
 
-def train_piles(data: Arrays, steps: int, seed: int, path: Path) -> None:
+def train_piles(data: Arrays, steps: int, seed: int, path: Path, resumed: bool = False) -> None:
+    """If `resumed`, it carries on from the network at `path`."""
     torch.manual_seed(seed)
     net, rng = PileNet(), np.random.default_rng(seed)
 
+    def drawn(count: int) -> dict[str, Tensor]:
+        rows = rng.integers(len(data["mat"]), size=count)
+        return _augmented(rng, {key: array[rows] for key, array in data.items() if key != "fine"})
+
+    if resumed:
+        first = drawn(10 * _BATCH)
+        resume(net, path, first["picture"].permute(0, 3, 1, 2), first["context"][..., None, None])
+
     def losses() -> Losses:
-        rows = rng.integers(len(data["mat"]), size=_BATCH)
-        batch = _augmented(rng, {key: array[rows] for key, array in data.items()})
+        batch = drawn(_BATCH)
         with half_precision():
             features = net.features(batch["picture"].permute(0, 3, 1, 2), batch["context"][..., None, None])
         return _losses(net.head(features.float()).permute(0, 2, 3, 1), batch)
 
-    optimise(net, losses, steps, _RATE)
-    export(net, torch.zeros(1, 3, 72, 72), torch.zeros(1, _CONTEXT, 36, 36), path)
+    optimise(net, losses, steps, _RATE / 3 if resumed else _RATE)
+    export(net, path, picture=torch.zeros(1, 3, 72, 72), context=torch.zeros(1, _CONTEXT, 36, 36))
 
 
 def _augmented(rng: np.random.Generator, batch: Arrays) -> dict[str, Tensor]:

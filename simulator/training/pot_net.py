@@ -65,7 +65,7 @@ def train_pot(data: Arrays, steps: int, seed: int, path: Path) -> None:
         for weight in net.head[1].parameters():
             weight *= sureness
     print(f"pot: {(logits.argmax(1) == colour).float().mean():.1%} right on unseen pots; logits times {sureness:.2f}")
-    export(net, picture[:1], context[:1].expand(1, _CONTEXT, POT_PX // CELL_PX, POT_PX // CELL_PX), path)
+    export(net, path, picture=picture[:1], context=context[:1].expand(1, _CONTEXT, *(POT_PX // CELL_PX,) * 2))
 
 
 def _batch(rng: np.random.Generator, data: Arrays, pots: np.ndarray) -> tuple[Tensor, Tensor, Tensor, Tensor]:

@@ -34,7 +34,7 @@ class Lens:
     def to_px(self, mm: ArrayLike, height: float = 0.0) -> Points:
         """Projects points of shape (..., 2) that lie `height` above the mat."""
         on_mat = np.asarray(mm, float)
-        if np.any(height):
+        if np.ndim(height) or height:
             on_mat = self._slid(on_mat, self.camera_mm[2] / (self.camera_mm[2] - height))
         offset = _transform(_matrices(self.homography)[0], on_mat) - (centre := self._centre)
         square, (k1, k2) = self._square(offset), self.distortion
@@ -53,7 +53,8 @@ class Lens:
             if not (np.abs(step) > _SETTLED).any():
                 break
         on_mat = _transform(_matrices(self.homography)[1], seen * share + centre)
-        return self._slid(on_mat, (self.camera_mm[2] - height) / self.camera_mm[2]) if np.any(height) else on_mat
+        raised = np.ndim(height) or height
+        return self._slid(on_mat, (self.camera_mm[2] - height) / self.camera_mm[2]) if raised else on_mat
 
     def jacobian(self, mm: Point, height: float = 0.0) -> Points:
         """The 2 x 2 matrix that takes a small step in millimetres to a step in pixels."""

@@ -33,6 +33,14 @@ def test_washed_out_winks_are_found_but_none_is_sure():
     assert max(pair.order_chance for pair in pale.overlaps) < max(pair.order_chance for pair in clear.overlaps)
 
 
+def test_a_round_stain_is_no_washed_out_wink():
+    made = shot(PILES)
+    blot = np.zeros(made.picture.shape[:2], np.float32)
+    cv2.circle(blot, (700, 380), 11, 1, -1)
+    stained = made.picture * (1 - cv2.GaussianBlur(blot, (0, 0), 0.8)[..., None] * (0.25, 0.11, 0.05))
+    assert told(read_table(stained.astype(np.uint8), table()), made)[0] == sorted(PILES)
+
+
 def test_glare_that_falls_on_the_pot_is_no_drop_and_a_drop_through_it_is_seen():
     whole, layout = Box(0, 0, 960, 540), table().layout
     background, pot = Background(shot({}).picture, layout.lens.px_per_mm()), PotMonitor(layout)

@@ -56,5 +56,15 @@ def test_threads_get_the_same_reading():
     assert [len(reading.discs) for reading in alone] == [2, 1]
 
 
+def test_votes_from_four_ways_round_agree():
+    x, y = table().layout.lens.to_px((105, 0)).astype(int)
+    picture = shot(PILE).picture[y - 24 : y + 24, x - 32 : x + 32].astype(np.float32)
+    once, four = (network.pile_planes(picture, picture[0, 0], 0.1j, (8.6, 11.9), turns) for turns in (1, 4))
+    on_wink = once[network.KIND].argmax(0) < 4
+    assert on_wink.sum() > 100
+    for plane, most in ((network.TO_X, 0.3), (network.TO_Y, 0.3), (network.RIM, 0.05)):
+        assert np.median(abs(once - four)[plane][..., on_wink]) < most
+
+
 def test_the_weights_are_under_two_megabytes():
     assert sum(len(file.read_bytes()) for file in network.WEIGHTS.iterdir()) < 2_000_000

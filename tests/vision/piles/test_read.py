@@ -39,6 +39,14 @@ def test_who_is_on_whom(winks, squops):
     assert told(read_table(made.picture, table()), made) == (sorted(winks), squops)
 
 
+@pytest.mark.parametrize(("lower", "upper"), [("G3", "R3"), ("R3", "G3"), ("Y3", "B3"), ("B3", "Y3")])
+def test_an_overlap_of_a_millimetre_is_called(lower, upper):
+    made = shot({lower: (100, 0), upper: (109, 12)})
+    reading = near(made)
+    assert told(reading, made)[1] == {f"{upper}>{lower}"}
+    assert reading.overlaps[0].sure
+
+
 def test_a_chain_of_seven():
     order = ["B1", "Y3", "R3", "G1", "Y4", "B3", "R1"]
     made = shot({name: (80 + 12 * at, 6 * (at % 2)) for at, name in enumerate(order)})

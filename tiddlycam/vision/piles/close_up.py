@@ -22,7 +22,7 @@ from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
 from tiddlycam.vision.piles.read import likely, read_patches
 from tiddlycam.vision.piles.size_search import Oval, find_ovals, halvings, oval_of, plain_view
 from tiddlycam.vision.piles.slant import flattened, slant
-from tiddlycam.vision.piles.view import TableView, WinkScale
+from tiddlycam.vision.piles.view import PlacedPicture, WinkScale
 
 _PLAN_PX_PER_MM = 1.6
 _MARGIN_MM = 60.0  # round the winks that were first found, for those that were not
@@ -53,7 +53,7 @@ class CloseUp(NamedTuple):
 class PlanView:
     """The table near the winks, as if from straight above."""
 
-    view: TableView
+    view: PlacedPicture
     beyond: Mask  # what the photograph does not show
     homography: Points  # millimetres to the photograph's pixels
     camera: Points

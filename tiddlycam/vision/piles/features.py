@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.piles import junction
 from tiddlycam.vision.piles.network import Floats, log_shade
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate
@@ -125,12 +126,16 @@ def apparent_gap(one: Candidate, other: Candidate) -> float:
     return float(abs(other.centre - one.centre) - one.reach(way) - other.reach(way))
 
 
-def order_features(patch: RectifiedPatch, one: Candidate, other: Candidate) -> Points:
-    """(2, features): the case for each being the upper one."""
+def order_features(patch: RectifiedPatch, one: Candidate, other: Candidate, looks: Points) -> Points:
+    """(2, features): the case for each being the upper one. `looks` are the pair network's, from each side."""
     depth, alike = -apparent_gap(one, other), one.kinds @ other.kinds
     both = (math.copysign(math.sqrt(abs(depth)), depth), alike, patch.blur_mm, abs(patch.slant))
-    first, second = _claim(patch, one, other), _claim(patch, other, one)
-    return np.array([(*both, *first, *second), (*both, *second, *first)])
+    looked = (math.tanh(looks[:, junction.GAP].mean() / _WIDE_GAP_MM), looks[:, junction.LOG_SCALE].mean())
+    first, second = (
+        (*_claim(patch, *discs), look[junction.ON_TOP], *look[junction.FIRST_HEIGHT :])
+        for discs, look in zip(((one, other), (other, one)), looks, strict=True)
+    )
+    return np.array([(*both, *looked, *first, *second), (*both, *looked, *second, *first)])
 
 
 def _claim(patch: RectifiedPatch, one: Candidate, other: Candidate) -> tuple[float, ...]:
@@ -159,13 +164,21 @@ def plan_gap(patch: RectifiedPatch, one: Candidate, other: Candidate) -> float:
 
 
 def gap_features(
-    patch: RectifiedPatch, voted: tuple[Candidate, Candidate], fitted: tuple[Candidate, Candidate], order: Points
+    patch: RectifiedPatch,
+    voted: tuple[Candidate, Candidate],
+    fitted: tuple[Candidate, Candidate],
+    order: Points,
+    looked_mm: float,
 ) -> Points:
-    """For a pair as the votes and the layered fit have it, the likelier upper one first. `order` is its case."""
+    """For a pair as the votes and the layered fit have it, the likelier upper one first.
+
+    `order` is its case, and `looked_mm` the pair network's gap.
+    """
     gap = plan_gap(patch, *fitted)
     return np.array(
         [
             *(math.tanh(gap), math.tanh(gap / _WIDE_GAP_MM), plan_gap(patch, *voted) - gap),
+            *(math.tanh(looked_mm), looked_mm - gap, abs(looked_mm - gap)),
             *(apparent_gap(*fitted) - gap, apparent_gap(*voted) - gap, bool(patch.radii), *order),
             *(one.radius - one.due for one in (*voted, *fitted)),
             *(abs(one.centre - moved.centre) for one, moved in zip(voted, fitted, strict=True)),

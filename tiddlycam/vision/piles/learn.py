@@ -21,7 +21,7 @@ from tiddlycam.rules.winks import COLOURS, Colour
 from tiddlycam.vision.piles import colours, estimators, network, pile
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.read import likely, read_patches
-from tiddlycam.vision.piles.view import CIRCLE, TableView, WinkScale
+from tiddlycam.vision.piles.view import CIRCLE, PlacedPicture, WinkScale
 from tiddlycam.vision.piles.votes import Candidate
 
 WHOLE_VISIBLE_SHARE = 0.6  # the share of a disc that must show for its size to be trusted
@@ -68,13 +68,13 @@ class Specimen:
 
 def wink_diameters(image: Image, layout: Layout) -> list[float]:
     """Of the winks in clear view, in the layout's millimetres, which may be as much as twice too large."""
-    found = _whole_specimens(TableView(image, (0, 0), layout))
+    found = _whole_specimens(PlacedPicture(image, (0, 0), layout))
     return [one.diameter for one in found if one.disc.coloured]
 
 
 def learn_set(image: Image, layout: Layout) -> WinkSet:
     """The winks' colours and sizes, and their number if they are in their corners. Otherwise a standard set."""
-    view = TableView(image, (0, 0), layout)
+    view = PlacedPicture(image, (0, 0), layout)
     found = _whole_specimens(view)
     by_plastic = colours.named([one.disc for one in found])
     corners = _by_corner(found, layout.mat)
@@ -95,7 +95,7 @@ def learn_set(image: Image, layout: Layout) -> WinkSet:
 
 def keep_learning(table: Table, crop: Image, origin: tuple[int, int], reading: Reading) -> Table:
     """Moves each colour a little towards the sure, uncovered winks of `reading`."""
-    view, scale = TableView(crop, origin, table.layout), WinkScale.of(table.winks)
+    view, scale = PlacedPicture(crop, origin, table.layout), WinkScale.of(table.winks)
     logs, learnt = colours.log_shades(table.winks), set()
     crowded = {index for pair in reading.overlaps for index in (pair.upper, pair.lower)}
     for index, disc in enumerate(reading.discs):
@@ -118,7 +118,7 @@ def keep_learning(table: Table, crop: Image, origin: tuple[int, int], reading: R
     return replace(table, winks=replace(table.winks, shades=shades))
 
 
-def _specimens(view: TableView, patches: Iterable[RectifiedPatch], scale: WinkScale) -> list[Specimen]:
+def _specimens(view: PlacedPicture, patches: Iterable[RectifiedPatch], scale: WinkScale) -> list[Specimen]:
     found = []
     for patch in patches:
         fit = pile.fit_patch(patch, estimators.shipped())
@@ -140,7 +140,7 @@ def two_sizes(diameters: Sequence[float]) -> tuple[float, ...]:
     return tuple(sorted(np.exp(sizes).tolist()))
 
 
-def _whole_specimens(view: TableView) -> list[Specimen]:
+def _whole_specimens(view: PlacedPicture) -> list[Specimen]:
     hidden, best, too_wide = view.hidden(), list[Specimen](), True
     for unit in _UNITS_TRIED:
         scale = WinkScale(unit)

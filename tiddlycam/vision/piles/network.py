@@ -1,4 +1,4 @@
-"""Runs the two networks, and says what their inputs and outputs mean. `simulator.training` fits them.
+"""Runs the networks, and says what their inputs and outputs mean. `simulator.training` fits them.
 
 Millimetres here are those of a set whose small wink is 16 mm: any other set is scaled to that.
 """
@@ -19,6 +19,7 @@ Floats = NDArray[np.float32]
 WEIGHTS = resources.files(__package__) / "weights"
 SMALL_MM = 16.0
 PX_PER_MM = 1.25
+FINE = 2  # the pair network looks at a picture with this many times as many pixels each way
 CELL_PX = 2  # the pile network answers once for each square of this side
 CELL_MM = CELL_PX / PX_PER_MM
 POT_PX = 48
@@ -100,6 +101,22 @@ def pot_context(mat: Floats, shades: Floats, top: float, base: float, height: fl
     return np.concatenate([2 * shape - 1, colour, shades.ravel() + _SHADE_OFFSET]).astype(np.float32)
 
 
+def pile_planes(picture: Floats, mat: Floats, slant: complex, radii: tuple[float, ...], turns: int = 1) -> Floats:
+    """The mean of what the pile network says of a picture at up to four quarter turns, which err differently."""
+    said, picture = [], contrast(picture, mat)
+    for turn in range(turns):
+        planes = run("piles", np.rot90(picture, turn), pile_context(mat, slant / 1j**turn, radii))
+        planes = np.rot90(planes, -turn, (1, 2))
+        for x, way in ((TO_X, 1j), (RIM.start, 1j), (OVAL_X, -1)) if turn else ():
+            vectors = (planes[x] + 1j * planes[x + 1]) * way**turn
+            planes[x], planes[x + 1] = vectors.real, vectors.imag
+        said.append(planes)
+    every = np.array(said)
+    mean, weights = every.mean(0), np.exp(2 * (every[:, [SPREAD]].min(0) - every[:, [SPREAD]]))
+    mean[TO_X : RADIUS + 1] = (every[:, TO_X : RADIUS + 1] * weights).sum(0) / weights.sum(0)  # the surer, the more say
+    return np.asarray(mean)
+
+
 def run(name: str, picture: Floats, context: Floats) -> Floats:
     """The planes that a network gives for one picture of shape (rows, columns, channels)."""
     cells = picture.shape[0] // CELL_PX, picture.shape[1] // CELL_PX
@@ -108,6 +125,14 @@ def run(name: str, picture: Floats, context: Floats) -> Floats:
         net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]), "picture")
         net.setInput(np.tile(context[:, None, None], (1, 1, *cells)), "context")  # OpenCV 5 does not broadcast
         return np.array(net.forward()[0], np.float32)
+
+
+def run_batch(name: str, pictures: Floats) -> Floats:
+    """What a network says of each of several pictures, of shape (pictures, channels, rows, columns)."""
+    with _lock:
+        net = _loaded(name)
+        net.setInput(np.ascontiguousarray(pictures), "picture")
+        return np.array(net.forward(), np.float32)
 
 
 @cache

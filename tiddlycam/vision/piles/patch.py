@@ -25,12 +25,14 @@ class RectifiedPatch:
     """Places are x + iy from the first pixel, in the network's millimetres. Cells are the network's too."""
 
     picture: Floats  # (rows, columns, 3)
+    fine: Floats  # the same, network.FINE times as large
     mat: Floats  # B, G, R
     seen: Mask  # neither pot, hand, another group nor beyond the mat
     slant: complex  # how far a point seems to move for each millimetre upwards
     radii: tuple[float, ...]  # of the set's sizes, smallest first; none if they are unknown
     blur_mm: float  # the width to be expected of an edge
     affine: Points  # (2, 3): places to the picture's pixels
+    turns: int = 1  # how many ways round the network is shown it
 
     @property
     def camera_px_per_mm(self) -> float:
@@ -45,8 +47,7 @@ class RectifiedPatch:
     @cached_property
     def planes(self) -> Floats:
         """(network.PLANES, rows, columns) of cells."""
-        context = network.pile_context(self.mat, self.slant, self.radii)
-        return network.run("piles", network.contrast(self.picture, self.mat), context)
+        return network.pile_planes(self.picture, self.mat, self.slant, self.radii, self.turns)
 
     @cached_property
     def kinds(self) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tiddlycam.model.lens import Points
 from tiddlycam.model.reading import Overlap
-from tiddlycam.vision.piles import features, layers
+from tiddlycam.vision.piles import features, junction, layers
 from tiddlycam.vision.piles.estimators import LOGISTIC_SIGMA, Estimators, logistic
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate, at_size, candidates, from_cells
@@ -22,10 +22,11 @@ _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
 _PLAIN_ORDER = 5.0  # log-odds
 # A half-hidden disc whose votes fall between the sizes is fitted at both.
-_HALF_HIDDEN = 0.6  # the share of a face in view
-_BETWEEN_SIZES_MM = 0.6
+_HALF_HIDDEN = 0.75  # the share of a face in view
+_BETWEEN_SIZES_MM = 0.4
 _MOST_RESIZED = 2  # discs of one pile
-_RESIZING = 2.0  # the misfit that is worth a millimetre of the votes' radius
+_MISFIT_PER_MM = 2.0  # the misfit that is worth a millimetre of the votes' radius
+_RESIZED_FITS = 2  # the votes say little of where it lies at the other size, and one fit cannot move it far
 _MOST_FITTED = 26  # the votes alone place the discs of a larger pile
 _SUREST = 0.9995  # no simulator can vouch for more
 
@@ -36,9 +37,10 @@ _LEAST_COLOUR_CHANCE = 0.1  # that it has the known wink's colour, or no wink's
 _MOST_BARE = 0.12  # the share of a known wink's place that may show the mat
 _LEAST_SLIVER = 1.2  # cells of its colour, for it to count as seen
 _SLIVER_CELL_CHANCE = 0.3  # of that colour, for a cell to count
-_SLIVER_CHANCE = 0.9
+_SLIVER_SHARE = 0.15  # of a face: about a dozen cells, which noise or print can happen to resemble
+_SLIVER_CHANCE = 0.9  # the most, from so little
 _SLIVER_SIGMA_MM = 1.0
-_FIRM = 0.95  # a candidate this likely is never taken for part of a known wink
+_OWN_DISC_CHANCE = 0.95  # a candidate this likely is never taken for part of a known wink
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class PairEvidence:
     lower: int
     logit: float  # that it is this way up
     case: Points  # the order features, from the upper one's side
+    looked_mm: float  # the gap, as the pair network has it
     redrawn: tuple[float, float] = (0.0, 0.0)  # how much worse luma and chroma fit the other way up
 
 
@@ -81,7 +84,7 @@ class PatchFit:
         for pair in self.pairs:
             voted, fitted = ((discs[pair.upper], discs[pair.lower]) for discs in (self.voted, self.fitted))
             gaps.append(features.plan_gap(self.patch, *fitted))
-            rows.append(features.gap_features(self.patch, voted, fitted, pair.case))
+            rows.append(features.gap_features(self.patch, voted, fitted, pair.case, pair.looked_mm))
         return np.array(gaps), np.array(rows)
 
     def stacking_evidence(self) -> Points:
@@ -128,7 +131,8 @@ def real_discs(
         chances, sigmas = estimators.disc(features.disc_features(patch, found))
         pixels = np.array([one.pixel for one in found])
         names = estimators.name(features.name_features(pixels, np.broadcast_to(patch.mat, pixels.shape)))
-        judged = zip(found, np.minimum(chances, _SUREST).tolist(), sigmas.tolist(), names, strict=True)
+        most = [_SLIVER_CHANCE if one.visible < _SLIVER_SHARE else _SUREST for one in found]
+        judged = zip(found, np.minimum(chances, most).tolist(), sigmas.tolist(), names, strict=True)
         found = [replace(one, chance=chance, sigma=sigma, names=own) for one, chance, sigma, own in judged]
     lost = [disc for disc in known if not _recognised(disc, found)]
     for disc in lost:
@@ -156,7 +160,7 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
         samples = layers.pixel_samples(patch)
     for members in piles:
         fits, blur = layers.fitted(samples, [discs[index] for index in members], patch.blur_mm)
-        for index in [index for index in members if _is_size_in_doubt(patch, discs[index])][:_MOST_RESIZED]:
+        for index in [index for index in members if is_size_in_doubt(patch, discs[index])][:_MOST_RESIZED]:
             voted, layer = [discs[each] for each in members], members.index(index)
             discs[index], fits = _at_the_better_size(patch, samples, voted, fits, blur, layer)
         for index, one in zip(members, fits, strict=True):
@@ -168,7 +172,7 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
     return PatchFit(patch, discs, fitted, blurs, pairs)
 
 
-def _is_size_in_doubt(patch: RectifiedPatch, one: Candidate) -> bool:
+def is_size_in_doubt(patch: RectifiedPatch, one: Candidate) -> bool:
     sized = len(patch.radii) == 2 and one.size is not None and one.known is None
     return sized and one.visible < _HALF_HIDDEN and abs(one.radius - one.due) > _BETWEEN_SIZES_MM
 
@@ -184,25 +188,36 @@ def _at_the_better_size(
     """One disc of a pile as voted, and the whole pile as fitted."""
     one = voted[layer]
     other = at_size(patch, one, 1 - (one.size or 0))
-    refits, _ = layers.fitted(samples, [other if each is one else each for each in voted], patch.blur_mm)
+    refits = fits
+    for _ in range(_RESIZED_FITS):
+        refits, _ = layers.fitted(samples, [*refits[:layer], other, *refits[layer + 1 :]], blur)
+        other = replace(other, centre=refits[layer].centre)
     circle = (fits[layer].centre + refits[layer].centre) / 2, patch.radii[-1] + _NEIGHBOUR_MM
     gain = layers.misfit(samples, fits, blur, *circle) - layers.misfit(samples, refits, blur, *circle)
     against_the_votes = abs(one.radius - other.due) - abs(one.radius - one.due)
-    return (other, refits) if gain > _RESIZING * against_the_votes else (one, fits)
+    return (other, refits) if gain > _MISFIT_PER_MM * against_the_votes else (one, fits)
 
 
 def _is_worth_redrawing(pair: PairEvidence, discs: list[Candidate]) -> bool:
     return pair.logit < _PLAIN_ORDER and features.apparent_gap(discs[pair.upper], discs[pair.lower]) < _PLAIN_OVERLAP_MM
 
 
+def order_cases(patch: RectifiedPatch, discs: list[Candidate], pairs: list[tuple[int, int]]) -> tuple[Points, Points]:
+    """Each pair's order features, and its gap as the pair network has it."""
+    both = [(discs[i], discs[j]) for i, j in pairs]
+    looks = junction.look(patch, both)
+    cases = [features.order_features(patch, *pair, own) for pair, own in zip(both, looks, strict=True)]
+    return np.array(cases), looks[..., junction.GAP].mean(1)
+
+
 def _ordered_pairs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimators) -> list[PairEvidence]:
     pairs = neighbours(discs)
     if not pairs:
         return []
-    cases = np.array([features.order_features(patch, discs[i], discs[j]) for i, j in pairs])
+    cases, gaps = order_cases(patch, discs, pairs)
     return [
-        PairEvidence(i, j, logit, case[0]) if logit >= 0 else PairEvidence(j, i, -logit, case[1])
-        for (i, j), logit, case in zip(pairs, estimators.order(cases).tolist(), cases, strict=True)
+        PairEvidence(i, j, logit, case[0], gap) if logit >= 0 else PairEvidence(j, i, -logit, case[1], gap)
+        for (i, j), logit, case, gap in zip(pairs, estimators.order(cases).tolist(), cases, gaps, strict=True)
     ]
 
 
@@ -237,7 +252,9 @@ def _with_sliver(patch: RectifiedPatch, disc: KnownDisc, found: list[Candidate])
     if not face.any() or patch.kinds[-1].ravel()[face].mean() > _MOST_BARE:
         return found
     doubtful = [
-        one for one in found if one.chance < _FIRM and one.known is None and (depth[one.cells] > -_STILL_MM).all()
+        one
+        for one in found
+        if one.chance < _OWN_DISC_CHANCE and one.known is None and (depth[one.cells] > -_STILL_MM).all()
     ]
     others = [one for one in found if one not in doubtful]
     for one in others:

@@ -18,7 +18,7 @@ from tiddlycam.vision.piles.estimators import MOST_LOG_ODDS
 from tiddlycam.vision.piles.network import POT_PX, Floats
 from tiddlycam.vision.piles.patch import Mask
 from tiddlycam.vision.piles.resample import resampled
-from tiddlycam.vision.piles.view import CIRCLE, TableView, WinkScale, fill
+from tiddlycam.vision.piles.view import CIRCLE, PlacedPicture, WinkScale, fill
 
 _WALL_MM = 2.0
 _FLOOR_MARGIN_MM = 5.0
@@ -43,7 +43,7 @@ def pot_change(before: Image, after: Image, origin: tuple[int, int], table: Tabl
 
     `vivid` is the share of the pot's colour that glare leaves, in both.
     """
-    view, pot, unit = TableView(before, origin, table.layout), table.layout.pot, WinkScale.of(table.winks).unit
+    view, pot, unit = PlacedPicture(before, origin, table.layout), table.layout.pot, WinkScale.of(table.winks).unit
     jacobian, base = table.layout.lens.jacobian(pot.mm, pot.height_mm / 2), view.to_px(pot.mm)
     rise = np.linalg.solve(jacobian, view.to_px(pot.mm, pot.height_mm) - base)
     slant = float(np.hypot(*rise)) / max(pot.height_mm, 1)
@@ -69,7 +69,7 @@ def pot_change(before: Image, after: Image, origin: tuple[int, int], table: Tabl
 
 def read_pot(crop: Image, origin: tuple[int, int], table: Table) -> dict[Colour, float]:
     """For each colour, how many small winks' worth shows in the pot. The pot's own colour counts for nothing."""
-    view, pot = TableView(crop, origin, table.layout), table.layout.pot
+    view, pot = PlacedPicture(crop, origin, table.layout), table.layout.pot
 
     def disc(radius: float, height: float) -> Mask:
         mask = np.zeros(crop.shape[:2], np.uint8)

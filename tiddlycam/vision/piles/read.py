@@ -22,7 +22,7 @@ from tiddlycam.vision.piles.doubt import widened
 from tiddlycam.vision.piles.network import SMALL_MM
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
 from tiddlycam.vision.piles.pile import LIKELY, KnownDisc, PatchFit, fit_patch
-from tiddlycam.vision.piles.view import TableView, WinkScale
+from tiddlycam.vision.piles.view import PlacedPicture, WinkScale
 from tiddlycam.vision.piles.votes import Candidate
 
 _NOTHING = Reading()
@@ -34,8 +34,8 @@ _COVERED_WEIGHT = 0.5  # added to the share of a disc that shows, when ranking t
 
 
 def read_table(image: Image, table: Table) -> Reading:
-    """Every wink on the mat that is likelier there than not."""
-    return likely(read_region(image, (0, 0), table))
+    """Every wink on the mat that is likelier there than not. With nothing known, each pile is seen four ways round."""
+    return likely(read_region(image, (0, 0), table, turns=4))
 
 
 def read_region(
@@ -45,23 +45,27 @@ def read_region(
     known: Reading = _NOTHING,
     ignore: Mask | None = None,
     changes: Sequence[Box] = (),
+    turns: int = 1,
 ) -> Reading:
     """The winks in a crop whose first pixel is at `origin`, doubtful ones included. `ignore` marks a hand.
 
     `known` is what lay there before. It helps a covered wink to be found, but gaps and order are this look's own.
     `changes` are looked at closely even if little shows there. Without them the pot's foot is, where winks lean.
     """
-    view, scale = TableView(crop, origin, table.layout), WinkScale.of(table.winks)
+    view, scale = PlacedPicture(crop, origin, table.layout), WinkScale.of(table.winks)
     hidden = view.hidden(ignore)
     middles = np.reshape(changes, (-1, 2, 2)).mean(axis=1) - origin
     closely = np.vstack([_expected(view, known), middles if changes else view.round_the_pot()])
     patches = view.patches(hidden, view.blobs(hidden, scale.unit, closely), scale)
-    parts = (_through_glare(view, patch, table.winks, scale, known) for patch in patches)
-    return within_set(_without_twins(parts), table.winks)
+    parts = [_through_glare(view, replace(patch, turns=turns), table.winks, scale, known) for patch in patches]
+    whole = likely(joined(part for part, _ in parts))
+    # A stain cannot be a change.
+    believed = (part for part, may_be_stain in parts if changes or not may_be_stain or _is_beside_glare(part, whole))
+    return within_set(_without_twins(believed), table.winks)
 
 
 def read_patches(
-    view: TableView,
+    view: PlacedPicture,
     patches: Iterable[RectifiedPatch],
     winks: WinkSet,
     scale: WinkScale,
@@ -71,17 +75,30 @@ def read_patches(
     return _without_twins(_read_patch(view, patch, winks, scale, _NOTHING, strangers) for patch in patches)
 
 
-def _through_glare(view: TableView, patch: RectifiedPatch, winks: WinkSet, scale: WinkScale, known: Reading) -> Reading:
-    """A pale patch is read with its colour put back as well, and the reading that finds more is kept."""
+def _through_glare(
+    view: PlacedPicture, patch: RectifiedPatch, winks: WinkSet, scale: WinkScale, known: Reading
+) -> tuple[Reading, bool]:
+    """A pale patch is read with its colour put back as well, and the reading that finds more is kept.
+
+    Also says whether its discs show in no other way, as is true of a stain or of a lens's coloured fringe.
+    """
     reading, vivid = _read_patch(view, patch, winks, scale, known), washout.vividness(patch, log_shades(winks))
+    plain = likely(reading)
     if vivid < 1:
         again = _read_patch(view, washout.with_colour(patch, vivid), winks, scale, known)
         reading = max(reading, again, key=lambda each: sum(disc.chance for disc in each.discs if disc.chance > SURE))
-    return widened(reading, SMALL_MM * patch.camera_px_per_mm, vivid)
+    may_be_stain = not plain.discs and bool(likely(reading).discs)
+    return widened(reading, SMALL_MM * patch.camera_px_per_mm, vivid), may_be_stain
+
+
+def _is_beside_glare(part: Reading, whole: Reading) -> bool:
+    """Glare that takes a wink's colour takes its nearest neighbour's too, and a stain takes nobody's."""
+    others = [disc for disc in whole.discs if disc not in part.discs]
+    return not others or min(others, key=lambda disc: math.dist(disc.mm, part.discs[0].mm)).washout > 0
 
 
 def _read_patch(
-    view: TableView,
+    view: PlacedPicture,
     patch: RectifiedPatch,
     winks: WinkSet,
     scale: WinkScale,
@@ -101,7 +118,7 @@ def _without_twins(parts: Iterable[Reading]) -> Reading:
 
 
 def _on_the_table(
-    view: TableView, fit: PatchFit, winks: WinkSet, scale: WinkScale, known: Reading, strangers: Sequence[Points]
+    view: PlacedPicture, fit: PatchFit, winks: WinkSet, scale: WinkScale, known: Reading, strangers: Sequence[Points]
 ) -> Reading:
     patch, shades = fit.patch, log_shades(winks)
     found, overlaps = fit.discs(estimators.shipped()), fit.overlaps(estimators.shipped())
@@ -153,7 +170,7 @@ def _size(one: Candidate, winks: WinkSet, scale: WinkScale) -> Size | None:
     return min(winks.sizes, key=lambda size: abs(winks.diameter(size) - 2 * one.radius * scale.unit))
 
 
-def _expected(view: TableView, known: Reading) -> Points:
+def _expected(view: PlacedPicture, known: Reading) -> Points:
     heights = np.array([disc.height_mm for disc in known.discs])
     return view.to_px_each(np.array([disc.mm for disc in known.discs]).reshape(-1, 2), heights)
 

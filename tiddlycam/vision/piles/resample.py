@@ -16,6 +16,11 @@ _BLUR_FROM = 1.15  # source pixels to one of the result's, beyond which the sour
 _BLUR_PX = 0.4  # of the result's pixels
 
 
+def enlarged(to_px: Points, times: int) -> Points:
+    """The map for a result that shows the same, in `times` as many pixels each way."""
+    return np.column_stack([to_px[:, :2] / times, to_px @ (*[(1 / times - 1) / 2] * 2, 1)])
+
+
 def resampled(image: Image, to_px: Points, size: tuple[int, int]) -> NDArray[np.float32]:
     """`to_px` (2, 3) takes the result's pixels to the image's. Beyond the image, its border is repeated."""
     ends = np.array([(0, 0), (size[0], 0), (0, size[1]), size]) @ to_px[:, :2].T + to_px[:, 2]

@@ -14,7 +14,7 @@ from tiddlycam.model.lens import Lens, Points
 from tiddlycam.vision.piles import estimators, pile
 from tiddlycam.vision.piles.network import PX_PER_MM, Floats
 from tiddlycam.vision.piles.patch import RectifiedPatch
-from tiddlycam.vision.piles.view import CIRCLE, TableView, WinkScale, fill
+from tiddlycam.vision.piles.view import CIRCLE, PlacedPicture, WinkScale, fill
 from tiddlycam.vision.piles.votes import Candidate, candidates
 
 _SIDES_PX = 56, 112, 224, 448, 896, 1792, 3584  # the picture's longer side, at each scale
@@ -91,11 +91,11 @@ def find_ovals(pyramid: list[Image]) -> list[Oval]:
     return max(map(band, found), key=worth, default=[])
 
 
-def plain_view(image: Image, homography: Points, camera: Points) -> TableView:
+def plain_view(image: Image, homography: Points, camera: Points) -> PlacedPicture:
     """Of a table with no edge and no pot."""
     first, second, third, place = ((a, b, c) for a, b, c in np.vstack([homography, camera]).tolist())
     lens = Lens((image.shape[1], image.shape[0]), (first, second, third), (0.0, 0.0), place)
-    return TableView(image, (0, 0), Layout(lens, Mat(_FAR_MM, _FAR_MM), Pot((_FAR_MM, _FAR_MM))))
+    return PlacedPicture(image, (0, 0), Layout(lens, Mat(_FAR_MM, _FAR_MM), Pot((_FAR_MM, _FAR_MM))))
 
 
 def _at_scale(pyramid: list[Image], shrink: float, whole: bool, coarser: list[Oval]) -> list[Oval]:

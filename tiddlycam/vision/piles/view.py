@@ -14,9 +14,9 @@ from tiddlycam.model.layout import Layout
 from tiddlycam.model.lens import Point, Points
 from tiddlycam.model.wink_set import Size, WinkSet
 from tiddlycam.vision.piles.blobs import Blobs, find_blobs
-from tiddlycam.vision.piles.network import PX_PER_MM, SMALL_MM, Floats, whole_side
+from tiddlycam.vision.piles.network import FINE, PX_PER_MM, SMALL_MM, Floats, whole_side
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
-from tiddlycam.vision.piles.resample import resampled
+from tiddlycam.vision.piles.resample import enlarged, resampled
 
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -52,7 +52,7 @@ def edge_blur(softness_mm: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class TableView:
+class PlacedPicture:
     image: Image
     origin: tuple[float, float]
     layout: Layout
@@ -135,9 +135,10 @@ class TableView:
         shown = _nearest(hidden.view(np.uint8), to_px, (width, height), _BEYOND)
         picture = resampled(self.image, to_px, (width, height))
         picture[shown == _BEYOND] = mat
+        fine = resampled(self.image, enlarged(to_px, FINE), (width * FINE, height * FINE))
         slant = complex(inverse @ (lens.to_px((x, y), 1.0) - lens.to_px((x, y))) @ (1, 1j)) * scale.unit
         blur = edge_blur(scale.softness_px / math.sqrt(np.linalg.det(stretch)))
-        return RectifiedPatch(picture, mat, shown == 0, slant if scale.radii else 0j, scale.radii, blur, affine)
+        return RectifiedPatch(picture, fine, mat, shown == 0, slant if scale.radii else 0j, scale.radii, blur, affine)
 
 
 def fill(mask: Image, outline: Points, value: int) -> None:

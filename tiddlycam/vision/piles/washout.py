@@ -46,7 +46,8 @@ def restored(picture: Floats, mat: Floats, vivid: float) -> Floats:
 
 
 def with_colour(patch: RectifiedPatch, vivid: float) -> RectifiedPatch:
-    return replace(patch, picture=restored(patch.picture, patch.mat, vivid))
+    picture, fine = (restored(each, patch.mat, vivid) for each in (patch.picture, patch.fine))
+    return replace(patch, picture=picture, fine=fine)
 
 
 def _chroma(shares: Floats | Points) -> Points:
