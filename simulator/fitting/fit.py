@@ -48,7 +48,7 @@ _TOY_EVERY = 7  # seeds
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, nargs="+", default=[35, 70, 98], help="in each round")
+    parser.add_argument("--games", type=int, nargs="+", default=[49, 70, 98], help="in each round")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the games")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--resume", action="store_true", help="start from the present costs, and not from the priors")

@@ -64,7 +64,9 @@ class CallWriter:
         if self.confirmed:
             return
         watched = any(not call.ruled for call in beam.best.shots)
-        self._write_questions(doubts(beam, pause=pause) if watched else [], t)
+        # While a wink is in somebody's hand the hypotheses swing, and a question would be withdrawn and asked again.
+        if not (self._open and beam.best.is_in_play and beam.best.away and not beam.best.overdue):
+            self._write_questions(doubts(beam, pause=pause) if watched else [], t)
         if watched and beam.best.game.result:
             results = {key: _rounded(each) for key, each in result_chances(beam).items() if each > _WORTH_STORING}
             winks = {str(wink): _rounded(each) for wink, each in wink_chances(beam).items() if each < FIRM}
