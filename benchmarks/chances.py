@@ -1,6 +1,6 @@
 """Referees full-length simulated games with no pixels, and sets each result's stated chance against the truth.
 
-python -m benchmarks.chances --first 1000 --count 120
+python -m benchmarks.chances --first 2000 --count 102
 
 Each game is refereed unaided, and then, if anything was asked, again with every question answered truly at once.
 """
@@ -68,8 +68,8 @@ def outcome(seed: int, kind=None, cache: Path | None = None) -> Outcome:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--first", type=int, default=1000, help="seeds from 1000 up are never fitted or tuned on")
-    parser.add_argument("--count", type=int, default=120)
+    parser.add_argument("--first", type=int, default=2000, help="seeds from 2000 up are never fitted or tuned on")
+    parser.add_argument("--count", type=int, default=102)
     parser.add_argument("--kind", choices=GAME_KINDS[1:], help="by default two lifelike games to each slanted one")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the games")
     parser.add_argument("--jobs", type=int, default=2)

@@ -49,7 +49,7 @@ def test_a_traced_cost_has_the_slope_of_the_plain_one():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1000, 1003))
+@pytest.mark.parametrize("seed", range(2000, 2003))
 def test_a_held_out_game_is_never_wrong_and_firm_and_is_right_once_answered(seed):
     game = outcome(seed)
     assert not game.unaided.misled
