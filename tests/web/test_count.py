@@ -237,3 +237,19 @@ def test_a_photograph_with_no_mat_in_it_says_so_and_begins_no_game(tapping):
     assert refused.status_code == 400
     assert "mat" in refused.json()["error"]
     assert not tapping.record.games
+
+
+def test_an_answer_that_changes_the_count_can_be_undone_there(library, reviewer):
+    with new_log(library) as log:
+        call(log, *GAME, "blue: pass", places=PLACES)
+        slot = read_match(log).games[0].shots[-1].slot
+        answers = Answer("0", "yellow: Y1 on R3"), Answer("1", "yellow: Y1 on R3", "set R3 pot")
+        asked = log.append(
+            Kind.CALL, log.latest, Asked(1, 0.0, "How many reds were in the pot at the end?", slot, answers)
+        )
+        at = Counting(reviewer, log.id)
+    before = at.result
+    at.do("answer-question", question=asked.seq, choice=1)
+    assert at.result[0] != before[0]
+    at.do("undo", seq=at.count["undo"])
+    assert at.result == before

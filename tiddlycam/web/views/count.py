@@ -70,6 +70,8 @@ def count_view(log: Log, record: MatchRecord, game: GameRecord) -> CountView:
     tables = [entry.body.table for entry in log.entries(Calibrated) if entry.t <= seen.at and not photographed]
     doubts = {name: chance for name, chance in game.doubtful_winks.items() if chance < FIRM}
     at_count = {step.entry.seq for step in game.steps if step.entry.body.counted}
+    asked, ended = {question.entry.seq for question in game.questions}, last_played(game).at
+    at_count |= {ruling.seq for ruling in record.rulings if ruling.t >= ended and asked.intersection(ruling.cites)}
 
     def counted(wink: Wink) -> CountedWinkView:
         state, called = state_of(now.position, wink), state_of(seen.after.position, wink)
