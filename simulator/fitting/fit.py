@@ -13,6 +13,7 @@ import gc
 import json
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,7 @@ _TOY_EVERY = 7  # seeds
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, nargs="+", default=[49, 70, 98], help="in each round")
+    parser.add_argument("--games", type=int, nargs="+", default=[42, 70, 77], help="in each round")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the games")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--resume", action="store_true", help="start from the present costs, and not from the priors")
@@ -56,12 +57,15 @@ def main() -> None:
     if sum(options.games) >= 1000:
         parser.error("seeds from 1000 up are held out")
     values = np.array([getattr(costs.COSTS, name) for name in NAMES]) if options.resume else PRIOR
+    first, choices = 1, list[Choice]()
     for number, count in enumerate(options.games, 1):
         last = number == len(options.games)  # how often the referee is astray depends on all the other costs
-        first = 1 + max(options.games[:-1], default=0) * last  # and is judged on games that they were not fitted on
         with ProcessPoolExecutor(options.jobs) as pool:
             games = list(pool.map(partial(_lessons, values, options.cache, not last), range(first, first + count)))
-        choices = [choice for game in games for choice in game.choices]
+        first += count
+        # Earlier rounds' choices are kept, or each round would bring back the mistakes that the last had cured.
+        every = (choice for game in games for choice in game.choices if not last)
+        choices += (replace(each, costs=each.costs + each.gradients @ (PRIOR - values)) for each in every)
         values = _fit_astray(games, values) if last else _fit_choices(choices, values)
         FITTED.write_text(json.dumps(dict(zip(NAMES, values.round(2).tolist(), strict=True)), indent=1) + "\n")
         print(f"{count} games; the truth was in no hypothesis after {sum(len(g.unforeseen) for g in games)} changes")
@@ -75,13 +79,13 @@ def _lessons(values: Vector, cache: Path | None, tracing: bool, seed: int) -> Le
 
 
 def _fit_choices(choices: list[Choice], start: Vector) -> Vector:
-    """Each option's cost is taken as linear about `start`, which is why there are several rounds."""
+    """Each option's cost is given at the priors, and taken as linear, which is why there are several rounds."""
     base, slopes = np.concatenate([c.costs for c in choices]), np.concatenate([c.gradients for c in choices])
     true = np.concatenate([choice.true for choice in choices])
     group = np.repeat(np.arange(len(choices)), [len(choice.costs) for choice in choices])
 
     def loss(values: Vector) -> tuple[float, Vector]:
-        weights = np.exp(np.clip(-(base + slopes @ (values - start)), -200, 200))
+        weights = np.exp(np.clip(-(base + slopes @ (values - PRIOR)), -200, 200))
         every, right = np.bincount(group, weights), np.bincount(group, weights * true)
         pull = (values - PRIOR) / _SPREAD
         gradient = (weights * (true / right[group] - 1 / every[group])) @ slopes / _AS_ONE + pull / _SPREAD
