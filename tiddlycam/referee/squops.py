@@ -93,7 +93,7 @@ def met(
     on_top, below = _costs(order)
     prior = Contact((on_top, below, overlap), _tracks(pair, placement), echo=echo)
     found = _measured(prior.tracks, diff)
-    look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, placement, diff)
+    look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, placement, diff, far * (far < JOG_MM))
     cost, belief = prior.given(look)
     # No hypothesis gains by merely having more pairs, and being out of sight has been paid for in the matching.
     cost = max(cost - min(overlap, 0.0), 0.0) if all(prior.tracks) else 0.0
@@ -158,9 +158,13 @@ def _look(pair: Pair, found: Overlap, stated: tuple[float, float], contact: Cont
     return _likelihoods(limited(overlap, _overlap_limit(found.gap_mm)), order)
 
 
-def _unmeasured(pair: Pair, placement: Placement, diff: ObservationDiff) -> Triple:
+def _unmeasured(pair: Pair, placement: Placement, diff: ObservationDiff, jog_mm: float) -> Triple:
+    """A jog may be only the felt sliding between the looks at the two winks, so it is part of the error."""
     first, second = (placement.spots[wink].seen for wink in pair)
-    gap, sigma = _gap(pair, placement, diff), _SEEN_SIGMA_MM if first and second else _HIDDEN_SIGMA_MM
+    gap, sigma = (
+        _gap(pair, placement, diff),
+        math.hypot(_SEEN_SIGMA_MM, jog_mm) if first and second else _HIDDEN_SIGMA_MM,
+    )
     overlap = 2 * min(max(-gap / sigma, -10.0), 10.0)  # the logistic curve, for its heavy tails
     discs = (diff.discs.get(placement.spots[wink].track) for wink in pair)
     below = COSTS.hidden_below + COSTS.hidden_below_a_whole_face * any(
