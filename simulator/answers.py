@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 from simulator.camera import Point
 from simulator.marking import SAME_SHOT_SECONDS
 from simulator.script import Script
 from tiddlycam.model.entries import Asked
 from tiddlycam.record.match.fold import GameRecord
-from tiddlycam.rules import Change, Colour, Fate, SetWinks, Shot, Wink, read_move
+from tiddlycam.rules import Change, Colour, Fate, IllegalMove, SetWinks, Shot, Wink, read_move
 
 _BESIDE_MM = 30.0  # from the ring
 
@@ -45,10 +46,11 @@ def _lies_on(script: Script, record: GameRecord, asked: Asked, upper: Colour, lo
     """The upper wink is the nearest to the ring. Of several lower ones, it is that which the answers differ about."""
     step = next(step for step in record.steps if step.slot == asked.slot)
     table, ring = script.table(asked.at + 2), asked.mm or (math.inf, 0.0)
-    ways = {}
+    ways = dict.fromkeys(("Yes", "No"), step.after.position)
     for answer in asked.answers:
-        position = step.before.position.after(_changes(answer.line))
-        ways[answer.label] = record.game.position.after(_changes(answer.counted)) if answer.counted else position
+        before, line = (record.game, answer.counted) if answer.counted else (step.before, answer.line)
+        with suppress(IllegalMove):  # a rival's line may not fit the log's earlier calls
+            ways[answer.label] = before.position.after(_changes(line))
     meant = [
         step.places.get(str(under), ring)
         for over, under in sorted(ways["Yes"].squops - ways["No"].squops)
