@@ -6,6 +6,7 @@ import pytest
 
 from tests.referee.table import Sitting, assert_called_right, opened
 from tiddlycam.model.commands import AnswerQuestion, ConfirmResult, PassShot, Undo
+from tiddlycam.model.reading import Reading
 from tiddlycam.rules import Colour
 
 ON_GREEN = -134.8, 60
@@ -184,3 +185,16 @@ def test_an_unseen_pot_is_not_taken_for_a_wink_that_slid_right_under_a_jogged_on
     sitting = Sitting(director)
     sitting.waiting = [replace(each, pot_stirred=0.15, drops=0, in_pot={}) for each in sitting.waiting]
     assert_called_right(sitting.finish())
+
+
+def test_felt_that_slides_under_one_wink_of_a_pair_does_not_part_them():
+    director = opened()
+    director.play("B3", (-134.9, 60))
+    sitting, last = doubtful_squop(0.999, director)
+    discs = tuple(
+        replace(disc, track=999, mm=(disc.mm[0] + 1.6, disc.mm[1])) if abs(disc.mm[0] + 134.9) < 1 else disc
+        for disc in last.reading.discs
+    )
+    reached = tuple(disc.mm for disc in last.reading.discs)
+    sitting.waiting = [replace(last, t=last.t + 1, reached=reached, reading=Reading(discs))]
+    assert is_squopped(sitting.finish())

@@ -201,3 +201,15 @@ def test_a_wink_lifted_to_be_cleaned_is_no_shot():
         replace(last, t=last.t + 1, reading=Reading((*others, replaced))),
     ]
     assert_called_right(sitting.finish())
+
+
+def test_a_wink_that_goes_along_under_its_pile_is_still_squopped():
+    director = opened()
+    director.play("B3", (-149, 60))
+    for name, mm in {"G4": (-320, 100), "R4": (-320, -100), "Y4": (320, -100)}.items():
+        director.play(name, mm)
+    director.play("B3", (-99, 90), {"G3": (-100, 90)})
+    director.play("G4", (-200, 250))
+    sitting = Sitting(director)
+    sitting.waiting = [replace(each, pot_stirred=0.1, in_pot={Colour.RED: 1.0}) for each in sitting.waiting]
+    assert_called_right(sitting.finish())
