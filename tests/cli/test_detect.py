@@ -9,7 +9,7 @@ from tiddlycam.cli.detect import detect
 from tiddlycam.model.errors import Refusal
 from tiddlycam.record.formats import table_file
 
-WINKS = {"G1": (100, 0), "B3": (110, 5), "R3": (-100, 0), "Y3": (-116, 0)}
+WINKS = {"G1": (100, 0), "B3": (110, 5), "R3": (-100, 0), "Y3": (-115.85, 0)}  # red and yellow barely overlap
 
 
 @pytest.fixture

@@ -202,7 +202,10 @@ def test_a_photograph_of_the_whole_mat_ends_a_game_of_taps_and_gives_its_count(t
     at = Counting(tapping.client, answer["match"], answer["game"])
     count = at.count
     assert [each["tiddlies"] for each in count["colours"]] == [5, 2, 4, 4]  # as the picture's truth has it
-    assert count["provisional"] and count["chance"] > 0.5 and count["piles"][0]["doubtful"]
+    assert count["provisional"] and count["piles"][0]["doubtful"]
+    # Rims touch in this picture's heap, so no result need have an even chance. The right one must have the most.
+    likely = tapping.record.games[0].likely_results
+    assert max(likely, key=likely.get) == count["result"]["text"]
     assert str(read_transcripts(at.export("winks"))[0].game.result) == count["result"]["text"]
 
     lone = next(name for name, wink in count["winks"].items() if name[0] == "G" and wink["state"] == "free")

@@ -18,7 +18,7 @@ from tiddlycam.referee.costs import COSTS
 from tiddlycam.referee.diff import ObservationDiff
 from tiddlycam.referee.hypothesis import colours_of
 from tiddlycam.referee.placement import EDGE_MM, JOG_MM, PILE_MM, Placement, PotTop, Shift, Spot
-from tiddlycam.rules import Fate, Position, Wink
+from tiddlycam.rules import Colour, Fate, Position, Wink
 
 _BARRED_COST = 1e4
 _RUNNER_UP_WIDTH = 6.0  # another matching is kept if it costs less than this much more
@@ -270,10 +270,15 @@ class _Matching:
         return PotTop(frozenset(colours_of(potted))) if potted else old._replace(shown=self.diff.pot_shows or old.shown)
 
     @cached_property
+    def _on_top(self) -> frozenset[Colour]:
+        """In a game that was joined, any colour in the pot may be."""
+        return self.placement.pot.colours or frozenset(colours_of(self.position.potted))
+
+    @cached_property
     def _top_cost(self) -> float:
         """Of the colour that a still pot shows."""
-        shown, (on_top, before) = self.diff.pot_shows, self.placement.pot
-        if shown is None or shown in (before, self.diff.pot_colour, *on_top) or self.diff.pot_colour is None:
+        shown, before = self.diff.pot_shows, self.placement.pot.shown
+        if shown is None or shown in (before, self.diff.pot_colour, *self._on_top) or self.diff.pot_colour is None:
             return 0.0
         return COSTS.pot_shows_another + COSTS.pot_shows_none_potted * (not self.position.in_pot(shown))
 
@@ -287,7 +292,7 @@ class _Matching:
             )
         plainest = max(seen.in_pot.values(), default=0.0)
         alike = max(seen.in_pot.get(wink.colour, 0.0) for wink in potted) / plainest if plainest else 1.0
-        camouflaged = self.placement.pot.colours.issuperset(colours_of(potted))
+        camouflaged = self._on_top.issuperset(colours_of(potted))
         slight = max(cost_of(seen.pot_stirred / _CANNOT_TELL), 0.0)
         shown = (COSTS.pot_trust_if_camouflaged if camouflaged else COSTS.pot_trust) * slight
         shown += COSTS.pot_hardly_stirs * (not camouflaged and plainest > 0 and not seen.drops)

@@ -93,7 +93,9 @@ def met(
     on_top, below = _costs(order)
     prior = Contact((on_top, below, overlap), _tracks(pair, placement), echo=echo)
     found = _measured(prior.tracks, diff)
-    look = _look(pair, *found, prior, diff) if found else _unmeasured(pair, placement, diff, far * (far < JOG_MM))
+    look = (
+        _look(pair, *found, prior, diff) if found else _unmeasured(pair, placement, diff, far if far < JOG_MM else 0.0)
+    )
     cost, belief = prior.given(look)
     # No hypothesis gains by merely having more pairs, and being out of sight has been paid for in the matching.
     cost = max(cost - min(overlap, 0.0), 0.0) if all(prior.tracks) else 0.0
