@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.hub.linked import needs_mosquitto, running_hub, running_table
 from tests.hub.organiser import NINE
-from tests.web.browser import fits, press
+from tests.web.browser import fits, press, press_and_follow
 from tests.web.stand_in import serving
 from tiddlycam.model.commands import Declare, GiveResult
 from tiddlycam.web.key import lasting_key
@@ -34,7 +34,7 @@ def test_nine_players_from_entry_to_the_printed_grid(visit, tmp_path, monkeypatc
         expect(desk.get_by_text("36 games in 12 rounds, on 3 tables")).to_be_visible()
         desk.get_by_text("Rounds, leagues").click()
         desk.get_by_label("Rounds for each player").fill("3")
-        press(desk, "Make the draw")
+        press_and_follow(desk, "Make the draw")
         expect(desk.get_by_role("button", name="Settings")).to_be_visible()
 
         desk.get_by_role("link", name="Tables").click()

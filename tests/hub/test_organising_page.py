@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.hub.linked import running_hub
 from tests.hub.test_hub import table_says
-from tests.web.browser import fits, press
+from tests.web.browser import fits, press, press_and_follow
 from tiddlycam.web.key import lasting_key
 
 pytestmark = pytest.mark.slow
@@ -27,7 +27,7 @@ def test_handicaps_a_substitute_a_difference_a_stale_sheet_and_the_finalists(vis
     expect(desk.get_by_label("Play with handicaps")).to_be_checked()
     desk.get_by_text("Rounds, leagues").click()
     press(desk.get_by_role("group", name="Then a final"), "All-play-all")
-    press(desk, "Make the draw")
+    press_and_follow(desk, "Make the draw")
 
     desk.get_by_role("link", name="Players").click()
     desk.locator(".entrants button").first.click()
@@ -35,6 +35,7 @@ def test_handicaps_a_substitute_a_difference_a_stale_sheet_and_the_finalists(vis
     desk.get_by_label("Name").press_sequentially("Ivy")
     desk.get_by_label("Handicap").press_sequentially("2")
     press(desk, "Put them in")
+    expect(desk.locator(".entrants")).to_contain_text("Ivy")
     desk.get_by_role("link", name="Draw").click()
     expect(desk.locator(".fixture", has_text="Ivy")).to_have_count(2)
 

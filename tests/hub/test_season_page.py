@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.hub.linked import running_hub
 from tests.hub.organiser import NINE
-from tests.web.browser import fits, press
+from tests.web.browser import fits, press, press_and_follow
 from tiddlycam.web.key import lasting_key
 
 pytestmark = pytest.mark.slow
@@ -56,7 +56,7 @@ def test_three_nights_and_a_restore(visit, tmp_path):
         desk.get_by_label("Tables", exact=True).fill("2")
         expect(desk.get_by_text("18 games in 9 rounds")).to_be_visible()
         expect(desk.locator(".understood li").last).to_have_text("Tom List")
-        press(desk, "Make the draw")
+        press_and_follow(desk, "Make the draw")
         desk.get_by_role("link", name="Players").click()
         in_progress = organiser.event["rounds"][0]
         press(desk, "Late arrival")
@@ -70,7 +70,7 @@ def test_three_nights_and_a_restore(visit, tmp_path):
         fill_in(desk, organiser, "Ann\nBob\nCy\nSamm", 7)
         press(desk, "Singles")
         expect(desk.get_by_text("Did you mean Sam?")).to_be_visible()
-        press(desk, "Make the draw")
+        press_and_follow(desk, "Make the draw")
         desk.locator(".round", has_text="Now").locator(".fixture", has_text="Ann").click()
         tap_score(desk, "Ann", "6–1")
         desk.get_by_role("link", name="Players").click()
@@ -90,7 +90,7 @@ def test_three_nights_and_a_restore(visit, tmp_path):
 
         # Tonight: a score typed on a phone makes a tie for first, which is played off.
         fill_in(desk, organiser, "Ann\nBob\nSam", 0)
-        press(desk, "Make the draw")
+        press_and_follow(desk, "Make the draw")
         expect(desk.locator(".fixture")).to_have_count(3)
         game = organiser.games[0]
         card = organiser.get("/cards", player=game["right"][0])["cards"][0]

@@ -52,6 +52,12 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
+def press_and_follow(page, name):
+    """For a button that opens another page once the server has answered. Until then the old page's links would do."""
+    with page.expect_navigation():
+        press(page, name)
+
+
 def fits(page):
     """Whether the page needs no scrolling sideways."""
     return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
