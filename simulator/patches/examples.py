@@ -20,11 +20,11 @@ from simulator.patches.scenes import Cup, Piece, Room, Toy
 from tiddlycam.model.frame import Image
 from tiddlycam.vision.piles import network, washout
 from tiddlycam.vision.piles.network import CELL_PX, POT_PX, PX_PER_MM
-from tiddlycam.vision.piles.resample import enlarged, resampled
+from tiddlycam.vision.resample import enlarged, resampled
 
 POT_CELL_PX = 4
 _USUAL_SHARE = 0.4  # of piles, that are plain winks on pale felt
-_FINE = 2  # rays to a pixel, each way
+RAYS = 2  # rays to a pixel, each way
 _WAYS = np.exp(1j * np.linspace(0, math.tau, 48, endpoint=False))
 # Columns of PileExample.pieces. X and Y are where the centre appears, in millimetres from the patch's middle.
 X, Y, RADIUS, SWELL, OVAL_X, OVAL_Y, HEIGHT, COLOUR, VISIBLE = range(9)
@@ -70,13 +70,13 @@ def pile_example(seed: int, side: int = 72, **camera: Any) -> PileExample:
         cup = replace(cup, centre=cmath.rect(cup.base + rng.uniform(8, 28), rng.uniform(0, math.tau)))
     # A table's calibration is a little out, and a photograph has not been straightened at all.
     squash = rng.gauss(0, 0.004) if sized else rng.choice((0.02, math.log(1 + abs(room.slant) ** 2) / 4))
-    to_patch = _squashing(squash, cmath.phase(room.slant))
-    ground, pale = textures.cloth(rng, side * _FINE, room.cloth, room.wooden), sized and rng.random() < 0.04
+    to_patch = squashing(squash, cmath.phase(room.slant))
+    ground, pale = textures.cloth(rng, side * RAYS, room.cloth, room.wooden), sized and rng.random() < 0.04
     # With its colour put back a stain is just like a blurred wink, and a network that is shown that loses real ones.
     if not pale and rng.random() < 0.04:
-        textures.stain(rng, ground, PX_PER_MM * _FINE)
-    raster = Raster(room, ground, to_patch * PX_PER_MM * _FINE)
-    litter = textures.litter(rng, side * _FINE) if rng.random() < (0.04 if usual else 0.16 if sized else 0.35) else None
+        textures.stain(rng, ground, PX_PER_MM * RAYS)
+    raster = Raster(room, ground, to_patch * PX_PER_MM * RAYS)
+    litter = textures.litter(rng, side * RAYS) if rng.random() < (0.04 if usual else 0.16 if sized else 0.35) else None
     if litter and rng.random() < 0.65:
         raster.lay(*litter)
         litter = None
@@ -89,16 +89,16 @@ def pile_example(seed: int, side: int = 72, **camera: Any) -> PileExample:
         raster.lay(*litter)
     imager = random_imager(rng, room.cloth)
     imager = replace(replace(imager, blur_px=min(imager.blur_px, 1.1)) if usual else imager, **camera)
-    foreshortening = _squashing(math.log(1 + abs(room.slant) ** 2) / 4 * sized * rng.random(), cmath.phase(room.slant))
-    light, mat = _in_shadow(rng, raster), _levels(imager, room.cloth[None])[0]
+    foreshortening = squashing(math.log(1 + abs(room.slant) ** 2) / 4 * sized * rng.random(), cmath.phase(room.slant))
+    light, mat = in_shadow(rng, raster), _levels(imager, room.cloth[None])[0]
     vivid = rng.uniform(0.15, washout.PALE) if pale else 1
     if pale:
         light = _washed_out(light, room.cloth, vivid)
-    to_sensor = foreshortening * imager.px_per_mm / PX_PER_MM / _FINE
-    picture, fine = _photographed(rng, imager, light, to_sensor, (1, network.FINE))
+    to_sensor = foreshortening * imager.px_per_mm / PX_PER_MM / RAYS
+    picture, fine = photographed(rng, imager, light, to_sensor, (1, network.FINE))
     if pale:  # the reader puts the colour back
         picture, fine = (np.rint(washout.restored(each, mat + 1, vivid)).astype(np.uint8) for each in (picture, fine))
-    step = CELL_PX * _FINE
+    step = CELL_PX * RAYS
     soft = (cv2.GaussianBlur(plane, (0, 0), 1.2) for plane in raster.rims)
     cells = (side // CELL_PX,) * 2
     return PileExample(
@@ -126,7 +126,7 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
     top, base, height = (size * rng.uniform(0.94, 1.06) for size in (cup.top, cup.base, cup.height))
     reach = network.pot_reach(top, height, abs(room.slant))
     cup = replace(cup, centre=-room.slant * height / 2 + complex(rng.gauss(0, 1.2), rng.gauss(0, 1.2)))
-    ground, imager = textures.cloth(rng, POT_PX * _FINE, room.cloth, room.wooden), random_imager(rng, room.cloth)
+    ground, imager = textures.cloth(rng, POT_PX * RAYS, room.cloth, room.wooden), random_imager(rng, room.cloth)
     imager = replace(imager, px_per_mm=min(imager.px_per_mm, 1.4), video=rng.random() < 0.7)
     held: list[Piece] = []
     for _ in range(rng.choice((0, 0, 0, 1, 2, 4, 7, 11))):
@@ -142,7 +142,7 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
         slip = rng.choice((0.1, 0.1, 0.3, 0.8))
         shift = complex(rng.gauss(0, slip), rng.gauss(0, slip))
         dimmed = tuple(replace(b, share=b.share * rng.choice((1, 1, 1, 1, rng.random()))) for b in room.beams)
-        raster = Raster(replace(room, beams=dimmed), ground, np.eye(2) * POT_PX * _FINE / (2 * reach))
+        raster = Raster(replace(room, beams=dimmed), ground, np.eye(2) * POT_PX * RAYS / (2 * reach))
         raster.draw_cup(replace(cup, centre=cup.centre + shift))
         for piece in (*held[-6:], *beside):
             raster.draw(replace(piece, centre=piece.centre + shift))
@@ -150,8 +150,8 @@ def pot_example(seed: int, count: int = 6) -> PotExample:
         now = replace(
             imager, gain=imager.gain * drift, blur_px=imager.blur_px * rng.choice((1, 1, rng.uniform(1, 1.8)))
         )
-        to_sensor = np.eye(2) * imager.px_per_mm * 2 * reach / (POT_PX * _FINE)
-        pictures += _photographed(rng, now, _in_shadow(rng, raster), to_sensor)
+        to_sensor = np.eye(2) * imager.px_per_mm * 2 * reach / (POT_PX * RAYS)
+        pictures += photographed(rng, now, in_shadow(rng, raster), to_sensor)
         dropped.append(colour)
         shows = (raster.owner == len(held[-6:]) - 1) & (colour >= 0)
         newest.append(cv2.resize(shows.astype(np.float32), (POT_PX // POT_CELL_PX,) * 2, interpolation=cv2.INTER_AREA))
@@ -181,7 +181,7 @@ def _beside(rng: Random, toy: Toy, cup: Cup) -> list[Piece]:
     return [scenes.rested(replace(piece, centre=cup.centre + at), []) for piece, at in zip(pieces, places, strict=True)]
 
 
-def _in_shadow(rng: Random, raster: Raster) -> Plane:
+def in_shadow(rng: Random, raster: Raster) -> Plane:
     """The lit scene, perhaps with the edge of somebody's shadow across it."""
     light = raster.lit()
     if rng.random() < 0.18:
@@ -199,18 +199,18 @@ def _washed_out(light: Plane, cloth: Plane, vivid: float) -> Plane:
     return np.asarray((grey + vivid * (shares - grey)) ** np.float32(GAMMA) * cloth, np.float32)
 
 
-def _photographed(
+def photographed(
     rng: Random, imager: Imager, light: Plane, to_sensor: Matrix, zooms: tuple[int, ...] = (1,)
 ) -> list[Image]:
     """One exposure, straightened at each of these scales."""
     picture, warp = imager.photograph(rng, light, to_sensor)
-    to_px = np.column_stack([to_sensor * _FINE, warp @ ((_FINE - 1) / 2, (_FINE - 1) / 2, 1)])
-    side = light.shape[0] // _FINE
+    to_px = np.column_stack([to_sensor * RAYS, warp @ ((RAYS - 1) / 2, (RAYS - 1) / 2, 1)])
+    side = light.shape[0] // RAYS
     straight = (resampled(picture, enlarged(to_px, zoom), (side * zoom,) * 2) for zoom in zooms)
     return [np.asarray(np.rint(each.clip(0, 255)), np.uint8) for each in straight]
 
 
-def _squashing(amount: float, angle: float) -> Matrix:
+def squashing(amount: float, angle: float) -> Matrix:
     """Shortens along `angle` by the factor exp(-amount), and keeps areas."""
     cos, sin = math.cos(2 * angle), math.sin(2 * angle)
     return np.asarray(math.cosh(amount) * np.eye(2) - math.sinh(amount) * np.array([(cos, sin), (sin, -cos)]))
@@ -244,7 +244,7 @@ def _truth(raster: Raster, imager: Imager, to_patch: Matrix) -> Plane:
         oval = 2 * (outline * _WAYS**2).mean()
         row[[X, Y]] = to_patch @ (middle.real, middle.imag)
         row[RADIUS : HEIGHT + 1] = piece.radius, outline.mean() - piece.radius, oval.real, oval.imag, piece.height
-        row[[COLOUR, VISIBLE]] = piece.colour, seen / max(area, 0.8 * math.pi * (piece.radius * PX_PER_MM * _FINE) ** 2)
+        row[[COLOUR, VISIBLE]] = piece.colour, seen / max(area, 0.8 * math.pi * (piece.radius * PX_PER_MM * RAYS) ** 2)
     if raster.pieces:
         rows[:, SHADE] = _shades(imager, room, raster.pieces[0].finish, np.array([p.paint for p in raster.pieces]))
     return rows

@@ -1,4 +1,4 @@
-"""Fits everything that the reader has learnt, and replaces the weights in the package.
+"""Fits everything that vision has learnt, and replaces the weights in the package.
 
 python -m simulator.training
 
@@ -17,17 +17,23 @@ import numpy as np
 from simulator.patches.examples import pile_example
 from simulator.patches.labelled import labelled
 from simulator.training import datasets
+from simulator.training.cup_net import train_cup
+from simulator.training.mat_net import train_mat
 from simulator.training.pair_net import train_pairs
 from simulator.training.perceptrons import fit_estimators
 from simulator.training.pile_net import train_piles
 from simulator.training.pot_net import train_pot
-from tiddlycam.vision.piles import network
+from tiddlycam.vision.inference import WEIGHTS
 
-PARTS = "piles", "pairs", "estimators", "pot"
-_PILES = 30_000
-_PILE_STEPS = 9000
-_PAIR_STEPS = 7000
-_FITTED = 6000
+# For each network: what trains it, its examples, how many of them, and its steps.
+_NETWORKS = {
+    "mat": (train_mat, datasets.mats, 10_000, 8000),
+    "cup": (train_cup, datasets.cups, 15_000, 16_000),
+    "piles": (train_piles, datasets.piles, 30_000, 9000),
+    "pairs": (train_pairs, datasets.piles, 30_000, 36_000),
+}
+PARTS = *_NETWORKS, "estimators", "pot"
+_FITTED = 10_000
 _FITTED_PX = 80
 _POTS = 2500
 _POT_STEPS = 2500
@@ -38,18 +44,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS, help="new piles or pairs need estimators")
-    parser.add_argument("--resume", type=int, metavar="STEPS", help="train the present pile network for longer")
+    parser.add_argument("--resume", type=int, metavar="STEPS", help=f"train the present {', '.join(_NETWORKS)} further")
     parser.add_argument("--cache", type=Path, help="keep the rendered examples here, and use them again")
     options = parser.parse_args()
-    weights, first = Path(str(network.WEIGHTS)), options.seed * _SEEDS
+    weights, first = Path(str(WEIGHTS)), options.seed * _SEEDS
     with tempfile.TemporaryDirectory() as scratch:
         cache = options.cache or Path(scratch)
-        piles = datasets.piles(range(first, first + _PILES), cache) if {"piles", "pairs"} & {*options.only} else {}
-        if "piles" in options.only:
-            steps, resumed = options.resume or _PILE_STEPS, bool(options.resume)
-            train_piles(piles, steps, options.seed, weights / "piles.onnx", resumed)
-        if "pairs" in options.only:
-            train_pairs(piles, _PAIR_STEPS, options.seed, weights / "pairs.onnx")
+        for name, (train, examples, count, steps) in _NETWORKS.items():
+            if name in options.only:
+                data = examples(range(first, first + count), cache)
+                train(data, options.resume or steps, options.seed, weights / f"{name}.onnx", bool(options.resume))
         if "estimators" in options.only:
             unseen = [labelled(pile_example(first + _SEEDS // 2 + seed, _FITTED_PX)) for seed in range(_FITTED)]
             np.savez(weights / "estimators.npz", **cast(dict[str, Any], fit_estimators(unseen, options.seed).weights))

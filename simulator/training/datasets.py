@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.patches.cups import cup_example
 from simulator.patches.examples import SHADE, pile_example, pot_example
+from simulator.patches.mats import mat_example
 from simulator.patches.render import NOTHING
 from tiddlycam.vision.piles import network
 
@@ -28,6 +30,22 @@ def piles(seeds: range, cache: Path) -> Arrays:
 
 def pots(seeds: range, cache: Path) -> Arrays:
     return _cached("pots", _pot, seeds, cache)
+
+
+def cups(seeds: range, cache: Path) -> Arrays:
+    return _cached("cups", _cup, seeds, cache)
+
+
+def mats(seeds: range, cache: Path) -> Arrays:
+    return _cached("mats", _mat, seeds, cache)
+
+
+def _cup(seed: int) -> dict[str, Any]:
+    return vars(cup_example(seed))
+
+
+def _mat(seed: int) -> dict[str, Any]:
+    return vars(mat_example(seed))
 
 
 def _pile(seed: int) -> dict[str, Any]:

@@ -56,12 +56,12 @@ def half_precision() -> torch.autocast:
     return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
 
 
-def export(net: nn.Module, path: Path, **inputs: Tensor) -> None:
+def export(net: nn.Module, path: Path, *, any_size: bool = True, **inputs: Tensor) -> None:
     """The older exporter writes plain layers that OpenCV 4 can read.
 
-    A network that is given a context takes one picture of any size, and any other takes any number of one size.
+    The network takes one picture of `any_size`, or else any number of one size.
     """
-    free = {2: "rows", 3: "columns"} if "context" in inputs else {0: "count"}
+    free = {2: "rows", 3: "columns"} if any_size else {0: "count"}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
             net.eval().to(memory_format=torch.contiguous_format),
@@ -78,7 +78,7 @@ def resume(net: nn.Module, path: Path, *inputs: Tensor) -> None:
     """Takes up an exported network. Export folds each normalisation into its kernel, so a batch parts them again."""
     graph = onnx.load(path).graph
     stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
-    layers = {node.name.split("/")[-2]: node.input[1:] for node in graph.node if node.op_type == "Conv"}
+    layers = {node.name.split("/")[-2]: node.input[1:] for node in graph.node if node.op_type in ("Conv", "Gemm")}
 
     def unfold(norm: nn.BatchNorm2d, given: tuple[Tensor], *, gain: Tensor, bias: Tensor) -> None:
         spread, mean = torch.std_mean(given[0].detach(), (0, 2, 3), correction=0)
@@ -97,6 +97,18 @@ def resume(net: nn.Module, path: Path, *inputs: Tensor) -> None:
     net.train()(*inputs)
     for hook in hooks:
         hook.remove()
+
+
+def blend(path: Path, earlier: onnx.ModelProto, share: float) -> None:
+    """Takes a resumed network this share of the way back, which keeps what either end did well on real pictures."""
+    model = onnx.load(path)
+    now, then = ({each.name: each for each in one.graph.initializer} for one in (model, earlier))
+    layers = ([node.input[1:] for node in one.graph.node if node.op_type == "Conv"] for one in (model, earlier))
+    for names in zip(*layers, strict=True):
+        for new, old in zip(*names, strict=True):
+            first, second = onnx.numpy_helper.to_array(now[new]), onnx.numpy_helper.to_array(then[old])
+            now[new].CopyFrom(onnx.numpy_helper.from_array(first + share * (second - first), new))
+    onnx.save(model, path)
 
 
 def _muon_step(kernel: Tensor, slope: Tensor, momentum: Tensor, rate: float) -> None:

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from simulator.patches import examples as truth
 from simulator.training.datasets import Arrays
-from simulator.training.optimise import Losses, convolution, export, half_precision, optimise
+from simulator.training.optimise import Losses, convolution, export, half_precision, optimise, resume
 from tiddlycam.vision.piles import junction, network
 
 _BATCH = 96
@@ -44,11 +44,14 @@ class PairNet(nn.Module):
         return self.head(self.features(planes))
 
 
-def train_pairs(data: Arrays, steps: int, seed: int, path: Path) -> None:
+def train_pairs(data: Arrays, steps: int, seed: int, path: Path, resumed: bool = False) -> None:
+    """If `resumed`, it carries on from the network at `path`."""
     torch.manual_seed(seed)
     net, rng = PairNet(), np.random.default_rng(seed)
     pairs, odds = _pairs(data)
     batches = iter(rng.choice(pairs, (steps, _BATCH), p=odds / odds.sum()))
+    if resumed:
+        resume(net, path, _batch(rng, data, rng.choice(pairs, 10 * _BATCH, p=odds / odds.sum()))[0])
 
     def losses() -> Losses:
         planes, *answers = _batch(rng, data, next(batches))
@@ -56,8 +59,8 @@ def train_pairs(data: Arrays, steps: int, seed: int, path: Path) -> None:
             features = net.features(planes)
         return _losses(net.head(features.float()), *answers)
 
-    optimise(net, losses, steps, _RATE)
-    export(net, path, picture=torch.zeros(1, 7, *junction.SHAPE))
+    optimise(net, losses, steps, _RATE / 2 if resumed else _RATE)
+    export(net, path, any_size=False, picture=torch.zeros(1, 7, *junction.SHAPE))
 
 
 def _pairs(data: Arrays) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

@@ -19,7 +19,7 @@ from simulator.patches.scenes import NOT_A_WINK
 from tiddlycam.model.lens import Points
 from tiddlycam.vision.piles import features, pile
 from tiddlycam.vision.piles.estimators import Estimators
-from tiddlycam.vision.piles.votes import Candidate, at_size, candidates
+from tiddlycam.vision.piles.votes import Candidate, at_the_other_size, candidates
 
 Loss = Callable[..., Tensor]  # of what was said, and the answers
 Rows = tuple[NDArray[np.float64 | np.intp | np.bool_], ...]  # the features, and then the answers
@@ -67,19 +67,22 @@ def _name_loss(said: Tensor, colour: Tensor) -> Tensor:
 
 
 def _disc_rows(each: LabelledPatch, found: list[Candidate]) -> Rows:
-    """A disc whose size is in doubt is real if it is there at either size: the layered fit chooses between them."""
-    which, _ = each.matches(found)
-    tried = [
-        at_size(each.patch, one, 1 - (one.size or 0)) if piece < 0 and pile.is_size_in_doubt(each.patch, one) else one
-        for one, piece in zip(found, which, strict=True)
-    ]
-    which, errors = each.matches(tried)
-    return features.disc_features(each.patch, found), np.array(which) >= 0, np.abs(errors)
+    """The answer is 0 for a disc that is real at its own size, 1 at the other, and 2 for a ghost."""
+    resized = [at_the_other_size(each.patch, one) for one in found]
+    own, _ = each.matches(found)
+    swapped = np.array([bool(other) and piece < 0 for other, piece in zip(resized, own, strict=True)])
+    which, errors = each.matches(
+        [other if other and swap else one for one, other, swap in zip(found, resized, swapped, strict=True)]
+    )
+    answers, possible = np.where(np.array(which) >= 0, swapped, 2), np.array([each is not None for each in resized])
+    return features.disc_features(each.patch, found, resized), possible, answers, np.abs(errors)
 
 
-def _disc_loss(said: Tensor, real: Tensor, error: Tensor) -> Tensor:
-    placing = (error * math.sqrt(3)) * (-said[:, 1]).exp() + 2 * said[:, 1]  # a Laplace distribution in the plane
-    return functional.binary_cross_entropy_with_logits(said[:, 0], real) + 0.05 * (real * placing).mean()
+def _disc_loss(said: Tensor, possible: Tensor, answer: Tensor, error: Tensor) -> Tensor:
+    logits = torch.stack([said[:, 0, 0], said[:, 1, 0] - 30 * (1 - possible), torch.zeros_like(error)], 1)
+    log_sigma = torch.where(answer == 1, said[:, 1, 1], said[:, 0, 1])
+    placing = (error * math.sqrt(3)) * (-log_sigma).exp() + 2 * log_sigma  # a Laplace distribution in the plane
+    return functional.cross_entropy(logits, answer.long()) + 0.05 * ((answer < 2) * placing).mean()
 
 
 def _colour_rows(rng: Random, each: LabelledPatch, discs: list[Candidate]) -> Rows:

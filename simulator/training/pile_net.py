@@ -5,17 +5,19 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from simulator.patches import examples as truth
 from simulator.training.datasets import MOST_PIECES, Arrays
-from simulator.training.optimise import Losses, convolution, export, half_precision, optimise, resume
+from simulator.training.optimise import Losses, blend, convolution, export, half_precision, optimise, resume
 from tiddlycam.vision.piles import network
 
 _BATCH = 20
 _RATE = 0.005
+_KEPT = 0.4  # the share of the earlier weights in a resumed network
 _CONTEXT = 8
 _FINE, _MIDDLE, _COARSE = 32, 56, 72  # channels
 
@@ -68,7 +70,10 @@ def train_piles(data: Arrays, steps: int, seed: int, path: Path, resumed: bool =
         return _losses(net.head(features.float()).permute(0, 2, 3, 1), batch)
 
     optimise(net, losses, steps, _RATE / 3 if resumed else _RATE)
+    earlier = onnx.load(path) if resumed else None
     export(net, path, picture=torch.zeros(1, 3, 72, 72), context=torch.zeros(1, _CONTEXT, 36, 36))
+    if earlier:
+        blend(path, earlier, _KEPT)
 
 
 def _augmented(rng: np.random.Generator, batch: Arrays) -> dict[str, Tensor]:

@@ -14,7 +14,7 @@ from tiddlycam import __version__
 from tiddlycam.appliance.commands import run
 from tiddlycam.model.errors import Refusal
 
-_LIBRARIES = ("numpy", "scipy", "scikit-image", "av", "pillow", "picamera2", "piper-tts", "pydantic", "fastapi")
+_LIBRARIES = ("numpy", "scipy", "av", "pillow", "picamera2", "piper-tts", "pydantic", "fastapi")
 _DEBIAN_PACKAGES = ("libcamera*", "network-manager", "wpasupplicant", "firmware-brcm80211", "espeak-ng")
 _FILES = {
     "model": "/proc/device-tree/model",

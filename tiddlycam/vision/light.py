@@ -16,6 +16,7 @@ _FEWEST_USUAL = 0.1  # a share of the pixels
 _NEARLY_ALL = 0.75  # a share of the pixels
 _FLICKERING_PARTS = 5  # at least one band in so many must show flicker
 _LEVELS = np.arange(256, dtype=np.float32)
+LOG = np.log(_LEVELS + 20)  # the offset keeps noise in the shadows from looking like contrast
 
 
 def shades(picture: Image, gain: Image | None = None, floor: float = _FLOOR) -> Image:

@@ -20,9 +20,10 @@ from tiddlycam.vision.advice.mount import steadiness
 from tiddlycam.vision.advice.winks import all_colours
 from tiddlycam.vision.calibrate import fit_to
 from tiddlycam.vision.layout.find import SMALLEST_PICTURE_PX, survey
-from tiddlycam.vision.layout.lines import SMALL_COPY_PX, find_lines, shrunk
+from tiddlycam.vision.layout.outline import find_outline
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
 from tiddlycam.vision.piles import learn_set, read_table
+from tiddlycam.vision.resample import shrunk
 
 _FEWEST_FRAMES = 3  # that show flicker or shaking
 
@@ -90,7 +91,7 @@ def speed() -> Advice:
     times = []
     for _ in range(_TIMINGS):
         start = time.thread_time()
-        find_lines(shrunk(picture, SMALL_COPY_PX), _TEST_SIZE_PX)
+        find_outline(picture)
         times.append(time.thread_time() - start)
     slower = min(times) / _DESKTOP_SECONDS
     if slower > _SLOWEST:

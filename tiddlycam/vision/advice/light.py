@@ -14,7 +14,7 @@ from tiddlycam.model.layout import Layout
 from tiddlycam.model.lens import Point
 from tiddlycam.vision.advice.siting import border_px
 from tiddlycam.vision.layout.edges import LINEAR
-from tiddlycam.vision.layout.lines import shrunk
+from tiddlycam.vision.resample import shrunk
 
 VIEW_PX = 480
 _MARGIN_PARTS = 5  # with no mat, one such part of the view is left out at each side

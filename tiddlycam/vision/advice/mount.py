@@ -9,7 +9,7 @@ import numpy as np
 
 from tiddlycam.model.advice import Advice
 from tiddlycam.model.frame import Image
-from tiddlycam.vision.layout.lines import shrunk
+from tiddlycam.vision.resample import shrunk
 
 _VIEW_PX = 960
 _MOST_POINTS = 200

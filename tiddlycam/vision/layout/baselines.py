@@ -10,7 +10,7 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout
 from tiddlycam.vision.layout.edges import sample
-from tiddlycam.vision.layout.lines import LOG
+from tiddlycam.vision.light import LOG
 
 _STEP_SHARE = 0.0005  # of the way from the centre to a corner
 SHARES = np.arange(0.7, 0.96, _STEP_SHARE)

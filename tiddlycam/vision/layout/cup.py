@@ -35,7 +35,6 @@ _HEIGHT_SPREAD = 0.45  # radii of the rim
 _USUAL_FOOT = 0.78  # radii of the rim
 _FOOT_SPREAD = 0.12  # radii of the rim
 _RIM_SPREAD = 0.06  # by which the rim as first found may be out
-_GLASS_ODDS = 4.0  # spreads, squared, against its being the foot
 _PRIOR_WEIGHT = 0.07  # the length of clear edge that is worth one spread, squared
 _INNER_WEIGHT = 0.5  # of lines within the outline, since a real pot's floor may curve up into its wall
 _LEAST_SLANT = 0.12  # the tangent of the angle below which parallax says little, since the camera's place is unsure
@@ -60,7 +59,7 @@ _NORMALS = np.column_stack([np.cos(_TURN), np.sin(_TURN)])  # x points away from
 
 
 def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
-    """`pot` need only have its rim in the right place in the picture, or on the thick foot of a glass."""
+    """`pot` need only have its rim in the right place in the picture."""
     below, lift = np.array(lens.camera_mm[:2]), lens.camera_mm[2]
     enlarged = lift / (lift - pot.height_mm)
     rim, radius = below + (pot.mm - below) * enlarged, pot.top_mm / 2 * enlarged
@@ -72,10 +71,7 @@ def fit_cup(image: Image, lens: Lens, pot: Pot) -> Pot:
     unshaded = np.eye(3) - (1 - _SHADE_WEIGHT) * np.outer(felt, felt) / (felt @ felt)
     edges = _edges(plan, unshaded), _edges(plan, np.eye(3))
 
-    shapes = [(height, foot) for height in _HEIGHTS for foot in _FEET]
-    grid = np.array([(0, 0, 1, height, foot) for height, foot in shapes])
-    if slant > _LEAST_SLANT:
-        grid = np.vstack([grid, [(height * slant / foot, 0, 1 / foot, height / foot, 1) for height, foot in shapes]])
+    grid = np.array([(0, 0, 1, height, foot) for height in _HEIGHTS for foot in _FEET])
     start = grid[_costs(grid, edges, slant).argmin()]
     simplex = start + np.vstack([np.zeros(len(start)), np.diag(_FIRST_STEPS)])
     options = {"initial_simplex": simplex, "xatol": _SETTLED_STEP, "fatol": _SETTLED_COST}
@@ -150,9 +146,7 @@ def _costs(cups: Points, edges: tuple[Image, Image], slant: float) -> Points:
         start, end = centre + top[..., None] * normal, moved(slide) + foot[..., None] * normal
         line = start + (end - start) * _TANGENT_STATIONS[:, None]
         score += clearness(line, normal).mean(1) * np.linalg.norm(end - start, axis=-1)[:, 0] * (parting > -1)[:, 0]
-    as_rim = (centre[:, 0] ** 2).sum(1) + (top[:, 0] - 1) ** 2
-    as_foot = (moved(slide)[:, 0] ** 2).sum(1) + (foot[:, 0] - 1) ** 2
-    unusual = np.minimum(as_rim / _RIM_SPREAD**2, as_foot / _RIM_SPREAD**2 + _GLASS_ODDS)
+    unusual = ((centre[:, 0] ** 2).sum(1) + (top[:, 0] - 1) ** 2) / _RIM_SPREAD**2
     height_spread = _HEIGHT_SPREAD * min(slant / _LEAST_SLANT + _OVERHEAD_SPREAD_SHARE, 1)
     unusual += ((height / top - _USUAL_HEIGHT)[:, 0] / height_spread) ** 2
     unusual += ((foot / top - _USUAL_FOOT)[:, 0] / _FOOT_SPREAD) ** 2

@@ -30,6 +30,7 @@ _CUTOFF_SIGMAS = 4
 _AGREEING_SIGMAS = 3  # how near the fitted edge a station must be to lie on it
 _LEAST_AGREEING_PX = 1.0
 _AGREEING_PARTS = 3  # but no more than one such part of the reach
+_RUN = np.ones((1, 9), np.uint8)  # stations in a row; where there is no edge, a third agree by luck, here and there
 _SIGMA_PER_MEDIAN = 1.48  # the standard deviation over the median miss, were the misses normal
 _NUDGE = 1e-3  # for derivatives by finite differences
 _SCATTER_PX = (0.1, 1.0)  # the least and most that the stations are believed to have
@@ -168,4 +169,4 @@ def _solve(lens: Lens, mat: Mat, mm: Points, outward: Points, offsets: Points, r
         scatter = _SIGMA_PER_MEDIAN * float(np.median(np.abs(miss)))
     agree = np.zeros(offsets.shape)
     agree[found] = np.abs(miss) < max(_LEAST_AGREEING_PX, min(_AGREEING_SIGMAS * scatter, reach / _AGREEING_PARTS))
-    return EdgeFit(moved(change), agree.mean(1))
+    return EdgeFit(moved(change), cv2.morphologyEx(agree, cv2.MORPH_OPEN, _RUN).mean(1))

@@ -14,7 +14,6 @@ from tiddlycam.vision.layout.pose import Shape, placed, shape
 from tiddlycam.vision.layout.pot import find_pot, search_pot
 from tiddlycam.vision.layout.scale import (
     FULL,
-    STANDARD_POT,
     clear_of,
     likeliest_length,
     mat_of,
@@ -46,7 +45,7 @@ def layout_from_outline(image: Image, lens: Lens, mat_mm: Point | None) -> Layou
         measured = round_aspect(near, *posed(found)) if found.doubt > _OPEN_SHAPE else None
         found = shape(lens, FULL, measured=measured, full_size=full_size)
     lens, mat = posed(found)
-    pot = search_pot(image, lens, length, STANDARD_POT.top_mm if found.known and full_size else None)
+    pot = search_pot(image, lens, length)
     if pot is None:
         return None
     layout = Layout(lens, mat, fit_cup(image, lens, pot))

@@ -9,7 +9,7 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Mat
 from tiddlycam.model.lens import Lens
 from tiddlycam.vision.layout.edges import sample
-from tiddlycam.vision.layout.lines import LOG
+from tiddlycam.vision.light import LOG
 
 _DEPTHS = np.geomspace(0.005, 0.3, 30)  # inwards from a side, as shares of the mat's width
 _STATIONS = np.linspace(0.2, 0.8, 41)  # along it, clear of the winks in the corners

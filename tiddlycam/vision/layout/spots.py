@@ -16,7 +16,7 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Mat
 from tiddlycam.model.lens import Lens, Point
 from tiddlycam.vision.layout.edges import LINEAR, sample
-from tiddlycam.vision.layout.lines import LOG
+from tiddlycam.vision.light import LOG
 
 _COLUMNS = 1600  # pixels along the flattened mat
 _CELL_PX = 16  # between the points that are projected exactly

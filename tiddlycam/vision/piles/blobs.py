@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import network
-from tiddlycam.vision.piles.network import Floats
 from tiddlycam.vision.piles.patch import Mask
 
 _SQUARE_MM = 2.2
@@ -57,6 +57,13 @@ class Blobs:
 
     def to_squares(self, px: Points) -> Points:
         return (px + 0.5) / self.step - 0.5
+
+    def meeting(self, px: Points) -> Mask:
+        """Which groups reach into any of these boxes, of shape (n, 2, 2): top left, and bottom right."""
+        first, last = self.to_squares(px).transpose(1, 0, 2)[:, :, None]
+        return np.asarray(
+            ((self.boxes[:, :2] <= last + 1) & (self.boxes[:, :2] + self.boxes[:, 2:] >= first - 1)).all(2).any(0)
+        )
 
 
 def find_blobs(image: Image, hidden: Mask, px_per_mm: float, expected: Points, sift: bool = True) -> Blobs | None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tiddlycam.model.lens import Points
-from tiddlycam.vision.piles.network import WEIGHTS
+from tiddlycam.vision.inference import WEIGHTS
 
 LOGISTIC_SIGMA = np.pi / np.sqrt(3)  # the standard deviation of a logistic distribution of scale 1
 MOST_LOG_ODDS = 30  # keeps an exponential finite
@@ -22,15 +22,14 @@ _GAP_LOG_SCALES = -4, 1.5  # and of a gap's
 class Estimators:
     weights: Mapping[str, Points]  # "disc 0", "disc 1" and so on: a layer's matrix, whose last row is its bias
 
-    def disc(self, features: Points) -> tuple[Points, Points]:
-        """The chance that each candidate is a disc, and the standard deviation of its centre."""
+    def disc(self, features: Points, possible: ArrayLike) -> tuple[Points, Points]:
+        """(discs, 2): the chance that each candidate is a disc of each size, and the deviation of its centre if so."""
         said = self._run("disc", features)
-        return logistic(said[:, 0]), np.exp(said[:, 1].clip(*_CENTRE_LOG_SIGMAS))
+        return _one_or_none(said[..., 0], possible), np.exp(said[..., 1].clip(*_CENTRE_LOG_SIGMAS))
 
     def colour(self, features: Points, possible: ArrayLike) -> Points:
         """(discs, 4): the chance of each colour. What is left over is the chance that it is no wink of this set."""
-        odds = np.exp(self._run("colour", features)[..., 0].clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)) * possible
-        return np.asarray(odds / (1 + odds.sum(1, keepdims=True)))
+        return _one_or_none(self._run("colour", features)[..., 0], possible)
 
     def name(self, features: Points) -> Points:
         """(discs, 5): the chances of blue, green, red, yellow and no wink's colour."""
@@ -68,6 +67,11 @@ class Estimators:
 def shipped() -> Estimators:
     with (WEIGHTS / "estimators.npz").open("rb") as file:
         return Estimators(dict(np.load(file)))
+
+
+def _one_or_none(logits: Points, possible: ArrayLike) -> Points:
+    odds = np.exp(logits.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)) * possible
+    return np.asarray(odds / (1 + odds.sum(1, keepdims=True)))
 
 
 def logistic(logit: ArrayLike) -> Points:

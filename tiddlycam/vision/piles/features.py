@@ -7,8 +7,9 @@ import math
 import numpy as np
 
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import junction
-from tiddlycam.vision.piles.network import Floats, log_shade
+from tiddlycam.vision.piles.network import log_shade
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate
 
@@ -28,22 +29,32 @@ _LEAST_ARC_RADIANS = 0.15  # to each side, for rims that hardly cross
 _WIDE_GAP_MM = 4  # the scale of the coarser of a gap's two features
 
 
-def disc_features(patch: RectifiedPatch, found: list[Candidate]) -> Points:
-    """(discs, features): its votes, what its face and rim show, and how much of that a stronger rival explains."""
+def disc_features(patch: RectifiedPatch, found: list[Candidate], resized: list[Candidate | None]) -> Points:
+    """(discs, 2, features): the case for each at its own size and at the other, each with the other's beside it."""
+    others = [(index, one) for index, one in enumerate(resized) if one]
+    rows = _disc_cases(patch, found, [*enumerate(found), *others])
+    own, other = rows[: len(found)], rows[: len(found)].copy()
+    other[[index for index, _ in others]] = rows[len(found) :]
+    return np.stack([np.hstack([own, other - own]), np.hstack([other, own - other])], 1)
+
+
+def _disc_cases(patch: RectifiedPatch, found: list[Candidate], cases: list[tuple[int, Candidate]]) -> Points:
+    """For each disc in place of one of those `found`: its votes, its face and rim, and what a rival explains."""
     centres, radii = np.array([one.centre for one in found]), np.array([one.due + one.swell for one in found])
     kinds, votes = np.array([one.kinds for one in found]), np.array([len(one.cells) for one in found])
     cells, seen, bare = patch.cells.ravel(), patch.cells_seen.ravel(), patch.kinds[-1].ravel()
     owner = np.full(len(cells), -1)
     for index, one in enumerate(found):
         owner[one.cells] = index
-    rims = centres[:, None] + _WAYS * (np.array([one.reach(_WAYS) for one in found]) - _INSET_MM)
+    rims = np.array([one.centre + _WAYS * (one.reach(_WAYS) - _INSET_MM) for _, one in cases])
     strengths, rims_seen = patch.rim_along(rims, _WAYS)
     rows = []
-    for index, (one, rim, strength, rim_seen) in enumerate(zip(found, rims, strengths, rims_seen, strict=True)):
+    for (index, one), rim, strength, rim_seen in zip(cases, rims, strengths, rims_seen, strict=True):
+        radius, away = one.due + one.swell, abs(cells - one.centre)
         others, stronger = np.arange(len(found)) != index, np.arange(len(found)) < index
         alike = np.append((kinds @ one.kinds > _ALIKE_CHANCE) & others, False)
-        face = np.flatnonzero(seen & (abs(cells - one.centre) < radii[index] - _CLEAR_MM / 2))
-        whole = np.pi * (radii[index] - _CLEAR_MM / 2) ** 2 / abs(cells[1] - cells[0]) ** 2
+        face = np.flatnonzero(seen & (away < radius - _CLEAR_MM / 2))
+        whole = np.pi * (radius - _CLEAR_MM / 2) ** 2 / abs(cells[1] - cells[0]) ** 2
         alike, under_alike = alike[:-1], alike[owner[face]]
         depth = radii[:, None] - _INSET_MM - abs(rim - centres[:, None])
         covered, on_alike = (depth[others] > -_CLEAR_MM).any(0), (depth[alike] > _CLEAR_MM).any(0)
@@ -51,11 +62,14 @@ def disc_features(patch: RectifiedPatch, found: list[Candidate]) -> Points:
         shared = ((abs(depth) < _CLEAR_MM) & same_way)[stronger].any(0)
         edge = strength.clip(0)
         outside = (abs(cells[one.cells] - centres[stronger & alike, None]) > radii[stronger & alike, None]).all(0)
-        apart = np.minimum(np.hypot(abs(centres - one.centre), radii - radii[index]), _FAR_MM)
+        apart = np.minimum(np.hypot(abs(centres - one.centre), radii - radius), _FAR_MM)
+        # Its colour that no stronger disc accounts for, within its outline and just beyond.
+        spare = patch.kinds[one.kinds.argmax()].ravel() * ((owner < 0) | (owner >= index)) * seen
+        beyond = (away > radius + _CLEAR_MM / 2) & (away < radius + _FAR_MM / 2)
         rivals: list[float] = []
         for among in (stronger & alike, ~stronger & alike, stronger & ~alike):
             rival = int(np.where(among, apart, np.inf).argmin())
-            told = apart[rival], math.log(votes[rival] / votes[index]), found[rival].spread, radii[rival] - radii[index]
+            told = apart[rival], math.log(votes[rival] / votes[index]), found[rival].spread, radii[rival] - radius
             rivals += told if among[rival] and apart[rival] < _FAR_MM else (_FAR_MM, 0, 0, 0)
         rows.append(
             (
@@ -65,6 +79,7 @@ def disc_features(patch: RectifiedPatch, found: list[Candidate]) -> Points:
                     math.log(one.spread),
                     math.log(one.scatter + _SCATTER_FLOOR_MM),
                 ),
+                *(one.radius - one.due, math.log1p(spare[face].sum()), math.log1p(spare[beyond].sum())),
                 *(abs(one.radius - one.due), one.due, one.size is None, bool(patch.radii), abs(one.oval), one.height),
                 *(bare[one.cells].mean(), one.kinds.max(), one.kinds[-1], patch.blur_mm, abs(patch.slant)),
                 *(len(face) / whole, math.sqrt(bare[face].sum() / whole), under_alike.sum() / whole),

@@ -12,8 +12,9 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.inference import Floats, infer
 from tiddlycam.vision.piles import network
-from tiddlycam.vision.piles.network import FINE, PX_PER_MM, Floats
+from tiddlycam.vision.piles.network import FINE, PX_PER_MM
 from tiddlycam.vision.piles.patch import Places, RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate
 
@@ -69,5 +70,5 @@ def look(patch: RectifiedPatch, pairs: Sequence[tuple[Candidate, Candidate]]) ->
 
 
 def _said(views: Floats, also_mirrored: bool) -> Floats:
-    said = network.run_batch("pairs", views)
-    return (said + network.run_batch("pairs", mirrored(views))) / 2 if also_mirrored else said
+    said = infer("pairs", picture=views)
+    return (said + infer("pairs", picture=mirrored(views))) / 2 if also_mirrored else said

@@ -26,7 +26,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiddlycam.model.lens import Points
-from tiddlycam.vision.piles.network import CELL_PX, PX_PER_MM, Floats
+from tiddlycam.vision.inference import Floats
+from tiddlycam.vision.piles.network import CELL_PX, PX_PER_MM
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate
 
@@ -172,13 +173,6 @@ def cost_of_turning_over(
         misfits.append(Drawing(samples, *_geometry([pile[k] for k in order]), blurs).misfits())
     luma, chroma = np.subtract(misfits[1], misfits[0]).tolist()
     return luma, chroma
-
-
-def misfit(samples: PixelSamples, pile: list[Candidate], blur_mm: float, centre: complex, radius: float) -> float:
-    """Of the pile as it is, top first, within one circle."""
-    samples = samples.within(abs(_places(samples) - centre) < radius)
-    blurs = blur_mm * np.array((1, _CHROMA_BLUR))
-    return sum(Drawing(samples, *_geometry(pile), blurs).misfits()) if len(samples.chroma_weight) else 0.0
 
 
 def _places(samples: PixelSamples) -> NDArray[np.complex64]:

@@ -1,4 +1,4 @@
-"""Runs the networks, and says what their inputs and outputs mean. `simulator.training` fits them.
+"""What the inputs and outputs of the reader's networks mean.
 
 Millimetres here are those of a set whose small wink is 16 mm: any other set is scaled to that.
 """
@@ -6,17 +6,12 @@ Millimetres here are those of a set whose small wink is 16 mm: any other set is 
 from __future__ import annotations
 
 import math
-import threading
-from functools import cache
-from importlib import resources
 
-import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float32]
+from tiddlycam.vision.inference import Floats, infer
 
-WEIGHTS = resources.files(__package__) / "weights"
 SMALL_MM = 16.0
 PX_PER_MM = 1.25
 FINE = 2  # the pair network looks at a picture with this many times as many pixels each way
@@ -52,8 +47,6 @@ _MAT_UNIT_LEVELS = 64  # with the next, brings a mat's colour to about 0
 _USUAL_MAT_UNITS = 2.5
 _SHADE_OFFSET = 0.5  # does the same for the logarithm of a wink's shade
 _POT_REACH_RADII = 1.1  # leaves some mat round the rim
-
-_lock = threading.Lock()  # a cv2.dnn.Net holds its input and buffers between calls
 
 
 def whole_side(px: float) -> int:
@@ -120,21 +113,5 @@ def pile_planes(picture: Floats, mat: Floats, slant: complex, radii: tuple[float
 def run(name: str, picture: Floats, context: Floats) -> Floats:
     """The planes that a network gives for one picture of shape (rows, columns, channels)."""
     cells = picture.shape[0] // CELL_PX, picture.shape[1] // CELL_PX
-    with _lock:
-        net = _loaded(name)
-        net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]), "picture")
-        net.setInput(np.tile(context[:, None, None], (1, 1, *cells)), "context")  # OpenCV 5 does not broadcast
-        return np.array(net.forward()[0], np.float32)
-
-
-def run_batch(name: str, pictures: Floats) -> Floats:
-    """What a network says of each of several pictures, of shape (pictures, channels, rows, columns)."""
-    with _lock:
-        net = _loaded(name)
-        net.setInput(np.ascontiguousarray(pictures), "picture")
-        return np.array(net.forward(), np.float32)
-
-
-@cache
-def _loaded(name: str) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.frombuffer((WEIGHTS / f"{name}.onnx").read_bytes(), np.uint8))
+    context = np.tile(context[:, None, None], (1, 1, *cells))  # OpenCV 5 does not broadcast
+    return np.asarray(infer(name, picture=picture.transpose(2, 0, 1)[None], context=context)[0])

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import network
-from tiddlycam.vision.piles.network import CELL_MM, CELL_PX, PX_PER_MM, Floats
+from tiddlycam.vision.piles.network import CELL_MM, CELL_PX, PX_PER_MM
 
 Mask = NDArray[np.bool_]
 Places = NDArray[np.complex128]

@@ -14,19 +14,13 @@ from tiddlycam.model.reading import Overlap
 from tiddlycam.vision.piles import features, junction, layers
 from tiddlycam.vision.piles.estimators import LOGISTIC_SIGMA, Estimators, logistic
 from tiddlycam.vision.piles.patch import RectifiedPatch
-from tiddlycam.vision.piles.votes import Candidate, at_size, candidates, from_cells
+from tiddlycam.vision.piles.votes import Candidate, at_the_other_size, candidates, from_cells
 
 LIKELY = 0.3  # a candidate with a smaller chance is dropped
 NEAR_MM = 2.0  # rims any farther apart are no pair
 _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
 _PLAIN_ORDER = 5.0  # log-odds
-# A half-hidden disc whose votes fall between the sizes is fitted at both.
-_HALF_HIDDEN = 0.75  # the share of a face in view
-_BETWEEN_SIZES_MM = 0.4
-_MOST_RESIZED = 2  # discs of one pile
-_MISFIT_PER_MM = 2.0  # the misfit that is worth a millimetre of the votes' radius
-_RESIZED_FITS = 2  # the votes say little of where it lies at the other size, and one fit cannot move it far
 _MOST_FITTED = 26  # the votes alone place the discs of a larger pile
 _SUREST = 0.9995  # no simulator can vouch for more
 
@@ -127,17 +121,26 @@ def fit_patch(patch: RectifiedPatch, estimators: Estimators, known: Sequence[Kno
 def real_discs(
     patch: RectifiedPatch, found: list[Candidate], estimators: Estimators, known: Sequence[KnownDisc] = ()
 ) -> list[Candidate]:
-    if found:
-        chances, sigmas = estimators.disc(features.disc_features(patch, found))
-        pixels = np.array([one.pixel for one in found])
-        names = estimators.name(features.name_features(pixels, np.broadcast_to(patch.mat, pixels.shape)))
-        most = [_SLIVER_CHANCE if one.visible < _SLIVER_SHARE else _SUREST for one in found]
-        judged = zip(found, np.minimum(chances, most).tolist(), sigmas.tolist(), names, strict=True)
-        found = [replace(one, chance=chance, sigma=sigma, names=own) for one, chance, sigma, own in judged]
+    found = found and _judged(patch, found, estimators)
     lost = [disc for disc in known if not _recognised(disc, found)]
     for disc in lost:
         found = _with_sliver(patch, disc, found)
     return [one for one in found if one.chance > LIKELY]
+
+
+def _judged(patch: RectifiedPatch, found: list[Candidate], estimators: Estimators) -> list[Candidate]:
+    """Each at its likelier size. A sliver of the wrong size is in the wrong place too, so only one size counts."""
+    resized = [at_the_other_size(patch, one) for one in found]
+    possible = [(True, each is not None) for each in resized]
+    chances, sigmas = estimators.disc(features.disc_features(patch, found, resized), possible)
+    pixels = np.array([one.pixel for one in found])
+    names = estimators.name(features.name_features(pixels, np.broadcast_to(patch.mat, pixels.shape)))
+    judged = []
+    for one, other, (own, others), sigma, name in zip(found, resized, chances.tolist(), sigmas, names, strict=True):
+        chance = min(max(own, others), _SLIVER_CHANCE) if one.visible < _SLIVER_SHARE else min(own + others, _SUREST)
+        likelier = other if other and others > own else one
+        judged.append(replace(likelier, chance=chance, sigma=float(sigma[int(others > own)]), names=name))
+    return judged
 
 
 def neighbours(discs: list[Candidate]) -> list[tuple[int, int]]:
@@ -149,7 +152,6 @@ def neighbours(discs: list[Candidate]) -> list[tuple[int, int]]:
 
 
 def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimators) -> PatchFit:
-    discs = list(discs)
     pairs, fitted, blurs = _ordered_pairs(patch, discs, estimators), list(discs), [patch.blur_mm] * len(discs)
     pile_of = list(range(len(discs)))
     for pair in pairs:
@@ -160,9 +162,6 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
         samples = layers.pixel_samples(patch)
     for members in piles:
         fits, blur = layers.fitted(samples, [discs[index] for index in members], patch.blur_mm)
-        for index in [index for index in members if is_size_in_doubt(patch, discs[index])][:_MOST_RESIZED]:
-            voted, layer = [discs[each] for each in members], members.index(index)
-            discs[index], fits = _at_the_better_size(patch, samples, voted, fits, blur, layer)
         for index, one in zip(members, fits, strict=True):
             fitted[index], blurs[index] = one, blur
         for n, pair in enumerate(pairs):
@@ -170,32 +169,6 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
                 upper, lower = members.index(pair.upper), members.index(pair.lower)
                 pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, upper, lower))
     return PatchFit(patch, discs, fitted, blurs, pairs)
-
-
-def is_size_in_doubt(patch: RectifiedPatch, one: Candidate) -> bool:
-    sized = len(patch.radii) == 2 and one.size is not None and one.known is None
-    return sized and one.visible < _HALF_HIDDEN and abs(one.radius - one.due) > _BETWEEN_SIZES_MM
-
-
-def _at_the_better_size(
-    patch: RectifiedPatch,
-    samples: layers.PixelSamples,
-    voted: list[Candidate],
-    fits: list[Candidate],
-    blur: float,
-    layer: int,
-) -> tuple[Candidate, list[Candidate]]:
-    """One disc of a pile as voted, and the whole pile as fitted."""
-    one = voted[layer]
-    other = at_size(patch, one, 1 - (one.size or 0))
-    refits = fits
-    for _ in range(_RESIZED_FITS):
-        refits, _ = layers.fitted(samples, [*refits[:layer], other, *refits[layer + 1 :]], blur)
-        other = replace(other, centre=refits[layer].centre)
-    circle = (fits[layer].centre + refits[layer].centre) / 2, patch.radii[-1] + _NEIGHBOUR_MM
-    gain = layers.misfit(samples, fits, blur, *circle) - layers.misfit(samples, refits, blur, *circle)
-    against_the_votes = abs(one.radius - other.due) - abs(one.radius - one.due)
-    return (other, refits) if gain > _MISFIT_PER_MM * against_the_votes else (one, fits)
 
 
 def _is_worth_redrawing(pair: PairEvidence, discs: list[Candidate]) -> bool:

@@ -11,14 +11,15 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Points
 from tiddlycam.model.table import Table
 from tiddlycam.rules.winks import COLOURS, Colour
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import network, washout
 from tiddlycam.vision.piles.colours import log_shades
 from tiddlycam.vision.piles.doubt import widening
 from tiddlycam.vision.piles.estimators import MOST_LOG_ODDS
-from tiddlycam.vision.piles.network import POT_PX, Floats
+from tiddlycam.vision.piles.network import POT_PX
 from tiddlycam.vision.piles.patch import Mask
-from tiddlycam.vision.piles.resample import resampled
 from tiddlycam.vision.piles.view import CIRCLE, PlacedPicture, WinkScale, fill
+from tiddlycam.vision.resample import resampled
 
 _WALL_MM = 2.0
 _FLOOR_MARGIN_MM = 5.0

@@ -50,13 +50,14 @@ def read_region(
     """The winks in a crop whose first pixel is at `origin`, doubtful ones included. `ignore` marks a hand.
 
     `known` is what lay there before. It helps a covered wink to be found, but gaps and order are this look's own.
-    `changes` are looked at closely even if little shows there. Without them the pot's foot is, where winks lean.
+    Only the piles that `changes` touch are read, even if little shows there. Without them every pile is, and the
+    pot's foot, where winks lean.
     """
     view, scale = PlacedPicture(crop, origin, table.layout), WinkScale.of(table.winks)
     hidden = view.hidden(ignore)
-    middles = np.reshape(changes, (-1, 2, 2)).mean(axis=1) - origin
-    closely = np.vstack([_expected(view, known), middles if changes else view.round_the_pot()])
-    patches = view.patches(hidden, view.blobs(hidden, scale.unit, closely), scale)
+    changed = np.reshape(changes, (-1, 2, 2)) - np.array(origin, float)
+    closely = np.vstack([_expected(view, known), changed.mean(1) if changes else view.round_the_pot()])
+    patches = view.patches(hidden, view.blobs(hidden, scale.unit, closely), scale, within=changed)
     parts = [_through_glare(view, replace(patch, turns=turns), table.winks, scale, known) for patch in patches]
     whole = likely(joined(part for part, _ in parts))
     # A stain cannot be a change.

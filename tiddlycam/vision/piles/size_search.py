@@ -11,8 +11,9 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat, Pot
 from tiddlycam.model.lens import Lens, Points
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import estimators, pile
-from tiddlycam.vision.piles.network import PX_PER_MM, Floats
+from tiddlycam.vision.piles.network import PX_PER_MM
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.view import CIRCLE, PlacedPicture, WinkScale, fill
 from tiddlycam.vision.piles.votes import Candidate, candidates

@@ -13,10 +13,11 @@ from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout
 from tiddlycam.model.lens import Point, Points
 from tiddlycam.model.wink_set import Size, WinkSet
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles.blobs import Blobs, find_blobs
-from tiddlycam.vision.piles.network import FINE, PX_PER_MM, SMALL_MM, Floats, whole_side
+from tiddlycam.vision.piles.network import FINE, PX_PER_MM, SMALL_MM, whole_side
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
-from tiddlycam.vision.piles.resample import enlarged, resampled
+from tiddlycam.vision.resample import enlarged, resampled
 
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -95,13 +96,14 @@ class PlacedPicture:
         return find_blobs(self.image, hidden, self.layout.lens.px_per_mm(middle) * unit, expected, sift)
 
     def patches(
-        self, hidden: Mask, blobs: Blobs | None, scale: WinkScale, most_px: int = _MOST_PX
+        self, hidden: Mask, blobs: Blobs | None, scale: WinkScale, most_px: int = _MOST_PX, within: Points = NOWHERE
     ) -> Iterator[RectifiedPatch]:
-        """One for each group, the most promising first."""
+        """One for each group, the most promising first. Given boxes `within`, only for those that reach one."""
         if blobs is None:
             return
         groups = blobs.groups.astype(np.float32)
-        for group in np.argsort(-blobs.promise, kind="stable").tolist():
+        order = np.argsort(-blobs.promise, kind="stable")
+        for group in (order[blobs.meeting(within)[order]] if len(within) else order).tolist():
             left, top, width, height = blobs.boxes[group].tolist()
             corners = blobs.to_px(
                 np.array([(0, 0), (width, 0), (0, height), (width, height)]) + np.array((left, top)) - 0.5

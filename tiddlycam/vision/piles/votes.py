@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiddlycam.model.lens import Points
+from tiddlycam.vision.inference import Floats
 from tiddlycam.vision.piles import network
 from tiddlycam.vision.piles.network import CELL_MM, SMALL_MM
 from tiddlycam.vision.piles.patch import RectifiedPatch
@@ -26,6 +27,7 @@ _CELLS_A_SEED = 12  # bounds the work on a picture that is all clutter
 _SPARE_SEEDS = 4  # so that a small patch has some
 _MEAN_SHIFT_STEPS = 3
 _MOST_LOG_SPREAD = 3  # the logarithm of millimetres; keeps an exponential finite
+_HALF_HIDDEN = 0.75  # the share of a face in view
 _OVERSIZE = 1.09  # the smallest squidger is 1.14 times a large wink
 
 
@@ -133,14 +135,20 @@ def _sized(patch: RectifiedPatch, one: Candidate) -> Candidate:
     """At the nearest of the set's sizes."""
     if not patch.radii or one.radius > _OVERSIZE * patch.radii[-1]:
         return one
-    return at_size(patch, one, int(abs(np.subtract(patch.radii, one.radius)).argmin()))
+    return _at_size(patch, one, int(abs(np.subtract(patch.radii, one.radius)).argmin()))
 
 
-def at_size(patch: RectifiedPatch, one: Candidate, size: int) -> Candidate:
+def at_the_other_size(patch: RectifiedPatch, one: Candidate) -> Candidate | None:
+    """If so much of it is hidden that it could be."""
+    possible = len(patch.radii) == 2 and one.size is not None and one.visible < _HALF_HIDDEN
+    return _at_size(patch, one, 1 - (one.size or 0)) if possible else None
+
+
+def _at_size(patch: RectifiedPatch, one: Candidate, size: int) -> Candidate:
     """With the part that shows kept in place."""
     away = (one.centre - patch.cells.ravel()[one.cells].mean()) / one.due
     return replace(one, size=size, due=patch.radii[size], centre=one.centre + away * (patch.radii[size] - one.due))
 
 
-def _at(planes: network.Floats, cells: Indexes) -> Points:
+def _at(planes: Floats, cells: Indexes) -> Points:
     return planes.reshape(len(planes), -1)[:, cells].astype(float)

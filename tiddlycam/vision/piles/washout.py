@@ -13,7 +13,8 @@ import numpy as np
 
 from tiddlycam.model.frame import Image
 from tiddlycam.model.lens import Points
-from tiddlycam.vision.piles.network import Floats, log_shade
+from tiddlycam.vision.inference import Floats
+from tiddlycam.vision.piles.network import log_shade
 from tiddlycam.vision.piles.patch import RectifiedPatch
 
 PALE = 0.55  # a vividness; the network has learnt to read anything above it

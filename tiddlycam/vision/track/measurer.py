@@ -191,7 +191,8 @@ class TableMeasurer:
         hand = self._places.unsteady(history, box)
         found = read_region(pixels, (box.left, box.top), self.table, known, hand, patch.changes)
         found = replace(found, discs=tuple(replace(disc, track=0) for disc in found.discs))
-        self.table = keep_learning(self.table, pixels, (box.left, box.top), found)
+        if trust_pixels:  # a second look at the same winks teaches nothing
+            self.table = keep_learning(self.table, pixels, (box.left, box.top), found)
         association = associate(
             known,
             found,

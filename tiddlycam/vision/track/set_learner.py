@@ -8,6 +8,7 @@ from tiddlycam.model.lens import Points
 from tiddlycam.model.reading import Reading
 from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import WinkSet
+from tiddlycam.rules.winks import COLOURS
 from tiddlycam.vision.piles import learn_set
 
 _BASELINE_SLACK_MM = 10.0
@@ -19,6 +20,8 @@ class SetLearner:
         self._from_opening = self._is_set_out(reading)
         self._winks = len(reading.discs)
         self._corner_changed = self._asked = False
+        standard = WinkSet.large + WinkSet.small
+        self._is_complete = self._from_opening and all(table.winks.count(colour) == standard for colour in COLOURS)
 
     def notice(self, corners_mm: Points) -> None:
         """Something has changed between these points."""
@@ -37,7 +40,8 @@ class SetLearner:
         return self._is_due(reading)
 
     def _is_due(self, reading: Reading) -> bool:
-        return self._corner_changed and self._is_set_out(reading) and len(reading.discs) >= self._winks
+        set_out = self._is_set_out(reading) and len(reading.discs) >= self._winks
+        return self._corner_changed and set_out and not self._is_complete
 
     def better(self, table: Table, picture: Image) -> Table | None:
         """A wink may lie hidden under another in its corner, so a later count is believed only if it is higher."""

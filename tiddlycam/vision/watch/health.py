@@ -73,7 +73,7 @@ class HealthMonitor:
         return not 0 <= self._t - self._soft_since < _FOCUSING
 
     def of_picture(self, cells: Image, alignment: Alignment, out_of_view: Image) -> Fault | None:
-        self._present_level = self._level_of(cells)
+        self._present_level = self._present_level if cells is self._last else self._level_of(cells)
         if self._present_level < min(_DARKEST_LEVEL, _DARKEST_SHARE * self._level):
             return Fault.DARK
         if not alignment.holds:

@@ -17,6 +17,7 @@ from tiddlycam.vision.watch.registration import Alignment, Registrar
 from tiddlycam.vision.watch.sampler import CropSampler, Sample
 
 _UNCHANGED_LEVELS = 5  # a small view no further than this from the last one registered has not moved
+_RESAMPLE_EVERY = 0.5  # seconds, while it has not
 _FAR_MM = 8.0  # a camera that stays this far from its key frame gets a new one
 _FAR_FOR = 2.0  # seconds
 _SWAYING_MM = 48.0  # one that keeps doing so is only swaying, and is given up to this much room
@@ -69,7 +70,7 @@ class FrameMonitor:
         self._registrar = Registrar(small, self._rectifier.trust())
         self._alignment, self._registered = Alignment(np.eye(3), 1.0, 1.0), small.copy()
         self._cells = self._rectifier.cells(small)
-        self._keyed_at, self._far_since = t, math.inf
+        self._keyed_at, self._sampled_at, self._far_since = t, t, math.inf
 
     def _register(self, t: float, small: Image) -> None:
         if small.shape != self._registered.shape:
@@ -79,4 +80,6 @@ class FrameMonitor:
             self._alignment, self._registered = self._registrar.align(t, small), small.copy()
             self._rectifier.follow(self._registrar.homography)
             self._far_since = min(self._far_since, t) if self._rectifier.displacement_mm > self._far_mm else math.inf
-        self._cells = self._rectifier.cells(small)
+        elif t - self._sampled_at < _RESAMPLE_EVERY:
+            return
+        self._cells, self._sampled_at = self._rectifier.cells(small), t

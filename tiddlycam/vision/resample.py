@@ -1,4 +1,4 @@
-"""Cuts a slanted part out of a picture without aliasing it."""
+"""Shrinks a picture, or cuts a slanted part out of one, without aliasing it."""
 
 from __future__ import annotations
 
@@ -32,3 +32,12 @@ def resampled(image: Image, to_px: Points, size: tuple[int, int]) -> NDArray[np.
         part = np.asarray(cv2.GaussianBlur(part, (0, 0), _BLUR_PX * math.sqrt(shrink**2 - 1)), np.float32)
     warp, flags = np.column_stack([to_px[:, :2], to_px[:, 2] - low]), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(part, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.float32)
+
+
+def shrunk(image: Image, side: int) -> Image:
+    """With this longer side. Halving is several times faster than any other averaging, so it does most of the work."""
+    factor = side / max(image.shape[:2])
+    size = (max(1, round(image.shape[1] * factor)), max(1, round(image.shape[0] * factor)))
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
