@@ -41,5 +41,5 @@ def train_mat(data: Arrays, steps: int, seed: int, path: Path, resumed: bool = F
 
     if resumed:
         resume(net, path, drawn(10 * _BATCH)[0])
-    optimise(net, losses, steps, _RATE / 3 if resumed else _RATE)
+    optimise(net, losses, steps, _RATE / 2 if resumed else _RATE)
     export(net, path, picture=drawn(1)[0].contiguous())

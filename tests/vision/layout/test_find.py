@@ -37,6 +37,18 @@ def test_a_player_may_lean_over_the_edge():
     assert corner_miss(find_layout(with_player(picture)), truth["mat"]["corners_px"]) < 0.5
 
 
+@pytest.mark.parametrize("barrel", [0.2, 0.45])
+def test_a_lens_that_bows_the_sides_is_straightened(barrel):
+    picture, truth = shot(filmed(TOY, barrel=barrel))
+    assert corner_miss(survey(picture), truth["mat"]["corners_px"]) < 1
+
+
+@pytest.mark.parametrize("venue", ["pub", "webcam"])
+def test_grain_along_the_pictures_border_is_no_edge(venue):
+    with pytest.raises(Refusal, match="top edge is out of view"):
+        find_layout(np.ascontiguousarray(sample(venue)[0][250:]))
+
+
 def test_a_wide_tilted_turned_camera_is_placed():
     venue = filmed(TOY, position=(180.0, -240.0, 700.0), roll_degrees=25.0, barrel=0.15, size=(900, 700))
     picture, truth = shot(venue)

@@ -19,6 +19,13 @@ def test_a_nudged_pot_is_found_among_winks_and_beside_a_squidger(paint):
     assert find_pot(picture[100:350, 280:540], (280, 100), layout).mm == pytest.approx((30, -22), abs=2)
 
 
+def test_a_nudged_glass_is_found():
+    venue = replace(TOY, glass_pot=True, pot=(235, 242, 240))
+    layout = find_layout(shot(venue)[0], mat_mm=(640, 360))
+    picture, _ = shot(venue, replace(arrange(venue.kit, {"R1": (62, -20)}, potted=["G1"]), pot=(-24.0, 19.0)))
+    assert find_pot(picture, (0, 0), layout).mm == pytest.approx((-24, 19), abs=2)
+
+
 def test_the_pot_is_found_in_dim_noisy_light():
     picture, truth = sample("pub", "3")
     assert find_pot(picture // 2, (0, 0), sample_layout("pub")).mm == pytest.approx(truth["pot"]["mm"], abs=0.7)

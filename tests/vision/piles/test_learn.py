@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from simulator.stills import mid_game, opening, still
+from simulator.venues import Belonging
 from tests.vision.layout.scenes import STILLS
 from tests.vision.piles.tables import VENUE, named, shot, stage, table
 from tiddlycam.model.errors import Refusal
@@ -114,3 +115,9 @@ def test_a_coloured_spot_of_no_wink_s_size_does_not_hide_a_small_set_s_opening()
     picture, lens = still(stage(), opening(kit)).picture, table().layout.lens
     cv2.circle(picture, lens.to_px((-90, 120)).astype(int), round(6 * lens.px_per_mm()), (60, 180, 40), -1, cv2.LINE_AA)
     assert learn_set(picture, table().layout).colours == (Colour.BLUE, Colour.RED)
+
+
+def test_an_icon_on_a_phone_at_the_edge_does_not_mean_that_play_has_begun():
+    kit = replace(VENUE.kit, large=0, small=4, things=(Belonging("phone", (0.0, 150.0), 0.2),))
+    winks = learn_set(still(replace(VENUE, kit=kit), opening(kit)).picture, table().layout)
+    assert [winks.count(colour) for colour in Colour] == [4, 4, 4, 4]

@@ -16,6 +16,7 @@ from tiddlycam.vision.layout.mat_net import mat_log_odds
 _MASK_PX = 576  # the longer side of the copy in which the sides are fitted
 _REACHES_PX = 20.0, 8.0, 3.0  # likewise
 _DISTORTIONS = (0.0, 0.0), (-0.08, 0.01), (-0.16, 0.04), (-0.23, 0.07), (-0.3, 0.11)  # from which that starts
+_SPUR_PX = np.ones((11, 11), np.uint8)  # anything narrower is a slip of the network's
 _SMALLEST = 0.04  # a share of the picture
 _CUT_SHARE = 0.1  # of one of the picture's borders, that a mat which runs out of view lies along
 _GUESSED_CAMERA_MM = 0.0, 0.0, 1500.0  # until its place is worked out
@@ -33,7 +34,9 @@ def find_outline(image: Image, distortion: tuple[float, float] | None = None) ->
     whole = np.array(image.shape[1::-1])
     width, height = np.maximum(np.rint(whole * _MASK_PX / whole.max()), 1).astype(int).tolist()
     marked = (cv2.resize(mat_log_odds(image), (width, height), interpolation=cv2.INTER_CUBIC) > 0).view(np.uint8)
-    shapes = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    shapes = cv2.findContours(
+        cv2.morphologyEx(marked, cv2.MORPH_OPEN, _SPUR_PX), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )[0]
     largest = max(shapes, key=cv2.contourArea, default=None)
     if largest is None or cv2.contourArea(largest) < _SMALLEST * marked.size:
         return None
@@ -43,23 +46,24 @@ def find_outline(image: Image, distortion: tuple[float, float] | None = None) ->
     borders = {"left": mask[:, 0], "right": mask[:, -1], "top": mask[0], "bottom": mask[-1]}
     cut_by = tuple(name for name, border in borders.items() if (border > 0).mean() > _CUT_SHARE)
     cv2.rectangle(mask, (0, 0), (width - 1, height - 1), (0,), 2)  # so that every side has an edge
-    # The corners of four straight sides round a bowed outline lie well beyond its own.
-    nearest = np.linalg.norm(hull - cv2.approxPolyN(hull, 4).reshape(4, 2), axis=2).argmin(0)
-    if len(set(nearest)) < 4:
+    # Straight sides round a bowed outline reach beyond its corners, and its own points fall short of blunt ones.
+    around = cv2.approxPolyN(hull, 4).reshape(4, 2)
+    nearest = hull[np.linalg.norm(hull - around, axis=2).argmin(0), 0]
+    quads = [clockwise(each.astype(float)) for each in (around, nearest) if len(np.unique(each, axis=0)) == 4]
+    plains = [unplaced_lens((width, height), each) for each in ([distortion] if distortion else _DISTORTIONS)]
+    guesses = (through(plain.to_mm(corners), Mat(), plain) for corners in quads for plain in plains)
+    if (lens := min(guesses, key=lambda guess: _unlike(guess, mask), default=None)) is None:
         return None
-    corners = clockwise(hull[nearest, 0].astype(float))
-    plains = (unplaced_lens((width, height), each) for each in ([distortion] if distortion else _DISTORTIONS))
-    guesses = (through(plain.to_mm(corners), Mat(), plain) for plain in plains)
-    lens = min(guesses, key=lambda guess: _side_miss(guess, hull))
     lens = fit_edges(cv2.merge([mask] * 3), lens, Mat(), _REACHES_PX, bend=distortion is None).lens
     return Outline((straight_corners(lens, Mat()) + 0.5) * whole / (width, height) - 0.5, lens.distortion, cut_by)
 
 
-def _side_miss(lens: Lens, hull: Image) -> float:
-    """How far the middles of its sides are from the outline."""
+def _unlike(lens: Lens, mask: Image) -> int:
+    """In how many pixels its mat differs from the one that is marked."""
     corners = np.array(Mat().corners)
-    middles = lens.to_px((corners + np.roll(corners, 1, axis=0)) / 2)
-    return sum(abs(cv2.pointPolygonTest(hull, (x, y), True)) for x, y in middles.tolist())
+    sides = np.linspace(corners, np.roll(corners, -1, axis=0), 8, endpoint=False).swapaxes(0, 1)
+    drawn = cv2.fillPoly(np.zeros_like(mask), [np.rint(lens.to_px(sides.reshape(-1, 2))).astype(np.int32)], (255,))
+    return cv2.countNonZero(cv2.absdiff(drawn, mask))
 
 
 def unplaced_lens(size: tuple[int, int], distortion: tuple[float, float]) -> Lens:

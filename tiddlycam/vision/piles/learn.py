@@ -14,10 +14,11 @@ from tiddlycam.model.errors import Refusal
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Mat, require_detail
 from tiddlycam.model.lens import Point
-from tiddlycam.model.reading import Reading
+from tiddlycam.model.reading import Disc, Reading
 from tiddlycam.model.table import Table
 from tiddlycam.model.wink_set import WinkSet
 from tiddlycam.rules.winks import COLOURS, Colour
+from tiddlycam.vision.layout.edges import sample
 from tiddlycam.vision.piles import colours, estimators, network, pile
 from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.read import likely, read_patches
@@ -46,6 +47,8 @@ _SMALL_QUANTILE = 0.3  # of the radii: a typical small wink
 # Telling an opening position.
 _IN_PLAY_SHARE = 0.66  # the most, of those at home, with four corners
 _FEW_CORNERS_IN_PLAY_SHARE = 0.1  # and with fewer
+_BELONGINGS_MM = 100.0  # how far on to the mat they are left
+_OTHER_SURFACE = 0.7  # of the logarithm of a colour, between the felt and a phone or a beer mat
 _IN_PLAY_CHANCE = 0.9  # a wink this sure outside the corners shows that play has begun
 
 # Learning during play.
@@ -75,7 +78,7 @@ def wink_diameters(image: Image, layout: Layout) -> list[float]:
 def learn_set(image: Image, layout: Layout) -> WinkSet:
     """The winks' colours and sizes, and their number if they are in their corners. Otherwise a standard set."""
     view = PlacedPicture(image, (0, 0), layout)
-    found = _whole_specimens(view)
+    found = [one for one in _whole_specimens(view) if not _is_on_something(view, one.mm, one.diameter)]
     by_plastic = colours.named([one.disc for one in found])
     corners = _by_corner(found, layout.mat)
     groups = corners or by_plastic
@@ -90,7 +93,10 @@ def learn_set(image: Image, layout: Layout) -> WinkSet:
     winks = winks.with_counts(dict.fromkeys(corners, (winks.large, winks.small)))
     hidden, scale = view.hidden(), WinkScale.of(winks)
     patches = view.patches(hidden, view.blobs(hidden, scale.unit), scale)
-    return _counted(winks, likely(read_patches(view, patches, winks, scale)), layout.mat)
+    discs = likely(read_patches(view, patches, winks, scale)).discs
+    return _counted(
+        winks, [each for each in discs if not _is_on_something(view, each.mm, each.diameter_mm)], layout.mat
+    )
 
 
 def keep_learning(table: Table, crop: Image, origin: tuple[int, int], reading: Reading) -> Table:
@@ -154,6 +160,16 @@ def _whole_specimens(view: PlacedPicture) -> list[Specimen]:
     return best
 
 
+def _is_on_something(view: PlacedPicture, mm: Point, diameter: float) -> bool:
+    """Whether next to no felt shows round a disc by the mat's edge, such as an icon on a phone that was left there."""
+    mat = view.layout.mat
+    if _in_corner(mat, mm) or mat.inside_edge(mm) > _BELONGINGS_MM:
+        return False
+    rings = np.stack([mm + CIRCLE * diameter, np.multiply(mm, 0.5) * (1 + CIRCLE / 2)])
+    near, felt = np.log(sample(view.image, view.to_px(rings)) + 1.0)
+    return bool(np.quantile(abs(near - np.median(felt, axis=0)).max(1), 0.25) > _OTHER_SURFACE)
+
+
 def _in_corner(mat: Mat, mm: Point) -> bool:
     return mat.behind_baseline(mm) > -_CORNER_SLACK * mat.length_mm
 
@@ -205,11 +221,11 @@ def _sized(winks: WinkSet, found: list[Specimen], opening: bool) -> WinkSet:
     return replace(winks, small_mm=round(small, 2), large_mm=round(small * ratio, 2))
 
 
-def _counted(winks: WinkSet, reading: Reading, mat: Mat) -> WinkSet:
+def _counted(winks: WinkSet, discs: list[Disc], mat: Mat) -> WinkSet:
     """Once play has begun, a wink may be buried or potted, so every colour is taken to be complete."""
-    if any(not _in_corner(mat, disc.mm) for disc in reading.discs if disc.chance > _IN_PLAY_CHANCE):
+    if any(not _in_corner(mat, disc.mm) for disc in discs if disc.chance > _IN_PLAY_CHANCE):
         return winks
-    seen = Counter((disc.colour, disc.size) for disc in reading.discs if _in_corner(mat, disc.mm))
+    seen = Counter((disc.colour, disc.size) for disc in discs if _in_corner(mat, disc.mm))
     counted = winks.with_counts({colour: (seen[colour, "large"], seen[colour, "small"]) for colour in winks.colours})
     if len(counted.colours) < 2:
         raise Refusal(_ALIKE)
