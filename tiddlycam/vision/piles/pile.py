@@ -17,6 +17,7 @@ from tiddlycam.vision.piles.patch import RectifiedPatch
 from tiddlycam.vision.piles.votes import Candidate, at_the_other_size, candidates, from_cells
 
 LIKELY = 0.3  # a candidate with a smaller chance is dropped
+NEARLY_BURIED = 0.25  # of a face in view
 NEAR_MM = 2.0  # rims any farther apart are no pair
 _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
@@ -129,7 +130,7 @@ def real_discs(
 
 
 def _judged(patch: RectifiedPatch, found: list[Candidate], estimators: Estimators) -> list[Candidate]:
-    """Each at its likelier size. A sliver of the wrong size is in the wrong place too, so only one size counts."""
+    """Each at its likelier size. A nearly buried one of the wrong size is in the wrong place too, so is a ghost."""
     resized = [at_the_other_size(patch, one) for one in found]
     possible = [(True, each is not None) for each in resized]
     chances, sigmas = estimators.disc(features.disc_features(patch, found, resized), possible)
@@ -137,7 +138,8 @@ def _judged(patch: RectifiedPatch, found: list[Candidate], estimators: Estimator
     names = estimators.name(features.name_features(pixels, np.broadcast_to(patch.mat, pixels.shape)))
     judged = []
     for one, other, (own, others), sigma, name in zip(found, resized, chances.tolist(), sigmas, names, strict=True):
-        chance = min(max(own, others), _SLIVER_CHANCE) if one.visible < _SLIVER_SHARE else min(own + others, _SUREST)
+        chance = max(own, others) if one.visible < NEARLY_BURIED else own + others
+        chance = min(chance, _SLIVER_CHANCE if one.visible < _SLIVER_SHARE else _SUREST)
         likelier = other if other and others > own else one
         judged.append(replace(likelier, chance=chance, sigma=float(sigma[int(others > own)]), names=name))
     return judged

@@ -21,12 +21,13 @@ from tiddlycam.vision.piles.colours import adopted, log_shades, unlikeness
 from tiddlycam.vision.piles.doubt import widened
 from tiddlycam.vision.piles.network import SMALL_MM
 from tiddlycam.vision.piles.patch import Mask, RectifiedPatch
-from tiddlycam.vision.piles.pile import LIKELY, KnownDisc, PatchFit, fit_patch
+from tiddlycam.vision.piles.pile import LIKELY, NEARLY_BURIED, KnownDisc, PatchFit, fit_patch
 from tiddlycam.vision.piles.view import PlacedPicture, WinkScale
 from tiddlycam.vision.piles.votes import Candidate
 
 _NOTHING = Reading()
 _SLIVER = 0.4  # a known wink that shows less of its face keeps the place that it had
+_LEAST_BURIED_CHANCE = 0.8  # on simulated venues, the most that loses no wink with a quarter of its face in view
 _DISCOLOURED = 0.36  # the least chance for a disc of a wink's size: glare can wash out any colour
 _SIGMA_FLOOR_MM = 0.08  # what calibration adds to any position
 _TWIN_MM = 4.0  # two patches that both hold a wink agree at least this well
@@ -34,8 +35,13 @@ _COVERED_WEIGHT = 0.5  # added to the share of a disc that shows, when ranking t
 
 
 def read_table(image: Image, table: Table) -> Reading:
-    """Every wink on the mat that is likelier there than not. With nothing known, each pile is seen four ways round."""
-    return likely(read_region(image, (0, 0), table, turns=4))
+    """Every wink on the mat that is likelier there than not. With nothing known, each pile is seen four ways round.
+
+    A nearly buried one must be likelier still: no later look corrects it, and its pairs put its neighbours in doubt.
+    """
+    reading = likely(read_region(image, (0, 0), table, turns=4))
+    plain = (disc.visible >= NEARLY_BURIED or disc.chance > _LEAST_BURIED_CHANCE for disc in reading.discs)
+    return only(reading, [index for index, kept in enumerate(plain) if kept])
 
 
 def read_region(
