@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.calibration import leaning
 from simulator.stills import arrange, plain_venue
 from tests.vision.layout.scenes import TOY, corner_miss, filmed, pot_miss, sample, sample_layout, shot, with_player
 from tiddlycam.model.errors import Refusal
@@ -187,3 +188,9 @@ def test_a_change_of_light_is_not_a_knock():
 def test_a_lost_mat_is_refused():
     with pytest.raises(Refusal, match="no longer where"):
         follow(sample_layout(), np.full_like(sample()[0], 90))
+
+
+def test_a_slanted_mat_is_found_with_a_body_over_its_near_end():
+    venue = filmed(TOY, 0.8, position=(-480.0, -330.0, 620.0), roll_degrees=-55.0, size=(900, 700))
+    picture, truth = shot(venue)
+    assert corner_miss(survey(leaning(picture, venue, 0.4, 3)), truth["mat"]["corners_px"]) < 1

@@ -20,7 +20,7 @@ from tiddlycam.vision.advice.mount import steadiness
 from tiddlycam.vision.advice.winks import all_colours
 from tiddlycam.vision.calibrate import fit_to
 from tiddlycam.vision.layout.find import SMALLEST_PICTURE_PX, survey
-from tiddlycam.vision.layout.outline import find_outline
+from tiddlycam.vision.layout.outline import outlines
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
 from tiddlycam.vision.piles import learn_set, read_table
 from tiddlycam.vision.resample import shrunk
@@ -33,7 +33,7 @@ _TEST_CORNERS_PX = ((300, 280), (3540, 1900))
 _TEST_TABLE_LEVELS = 60
 _TEST_MAT_LEVELS = (210, 220, 225)
 _TIMINGS = 3  # of which the quickest counts
-_DESKTOP_SECONDS = 0.045  # what `speed` measures on one current server core
+_DESKTOP_SECONDS = 0.07  # what `speed` measures on one current server core
 _SLOWEST = 4.5  # times as long as that
 
 
@@ -91,7 +91,7 @@ def speed() -> Advice:
     times = []
     for _ in range(_TIMINGS):
         start = time.thread_time()
-        find_outline(picture)
+        next(outlines(picture), None)
         times.append(time.thread_time() - start)
     slower = min(times) / _DESKTOP_SECONDS
     if slower > _SLOWEST:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ from tiddlycam.vision.layout.edges import EdgeFit, fit_edges, straight_corners, 
 from tiddlycam.vision.layout.from_outline import layout_from_outline
 from tiddlycam.vision.layout.mat_net import SIZE_PX
 from tiddlycam.vision.layout.mat_or_table import encloses_another
-from tiddlycam.vision.layout.outline import Outline, clockwise, find_outline, unplaced_lens
+from tiddlycam.vision.layout.outline import Outline, clockwise, outlines, unplaced_lens
 from tiddlycam.vision.layout.pose import focal_length, placed, shape
 from tiddlycam.vision.layout.pot import find_pot
 from tiddlycam.vision.layout.scale import SMALL_WINK_MM
@@ -85,15 +86,7 @@ def survey(image: Image, corners_px: Sequence[Point] | None = None, mat_mm: Poin
 def _search(image: Image, mat_mm: Point | None) -> Layout:
     if cv2.meanStdDev(shrunk(image, SIZE_PX[0]))[1].max() < _BLANK:
         raise Refusal(BLANK)
-    outline = find_outline(image)
-    lens = outline and mat_edges(image, outline)
-    if outline and outline.cut_by and not lens:
-        edges = " and ".join(outline.cut_by) + (" edge is" if len(outline.cut_by) == 1 else " edges are")
-        raise Refusal(f"The mat's {edges} out of view, or too faint; move the camera back, or {BY_HAND}.")
-    if not lens:
-        raise Refusal(NO_MAT)
-    if encloses_another(image, lens, Mat()):
-        raise Refusal(ONLY_TABLE)
+    lens = mat_edges(image)
     layout = layout_from_outline(image, lens, mat_mm)
     if layout is None:
         raise Refusal(NO_POT)
@@ -101,11 +94,20 @@ def _search(image: Image, mat_mm: Point | None) -> Layout:
     return layout
 
 
-def mat_edges(image: Image, outline: Outline) -> Lens | None:
-    """The lens that takes a standard mat to the edges along this outline, if they can be seen."""
-    lens = _first_lens(outline.corners, unplaced_lens((image.shape[1], image.shape[0]), outline.distortion))
-    fit = _along_outline(image, lens, Mat(), bend=True)
-    return fit.lens if fit and (not outline.cut_by or fit.shares.min() >= _WHOLE_SIDE) else None
+def mat_edges(image: Image) -> Lens:
+    """The lens that takes a standard mat to the edges in the picture."""
+    reason = NO_MAT
+    for outline in outlines(image):
+        lens = _first_lens(outline.corners, unplaced_lens((image.shape[1], image.shape[0]), outline.distortion))
+        fit = _along_outline(image, lens, Mat(), bend=True)
+        if fit and (not outline.cut_by or fit.shares.min() >= _WHOLE_SIDE):
+            if not encloses_another(image, fit.lens, Mat()):
+                return fit.lens
+            reason = ONLY_TABLE
+        elif outline.cut_by and reason == NO_MAT:
+            edges = " and ".join(outline.cut_by) + (" edge is" if len(outline.cut_by) == 1 else " edges are")
+            reason = f"The mat's {edges} out of view, or too faint; move the camera back, or {BY_HAND}."
+    raise Refusal(reason)
 
 
 def _along_outline(image: Image, lens: Lens, mat: Mat, *, bend: bool) -> EdgeFit | None:
@@ -128,10 +130,10 @@ def follow(layout: Layout, image: Image) -> Layout:
         return _holds(fit) and not encloses_another(image, fit.lens, mat)
 
     fits = list(filter(is_mat, [fit_edges(image, lens, mat, _reaches(lens.size)[1:], bend=False)]))
-    outline = None if fits and fits[0].shares.min() >= _WHOLE_SIDE else find_outline(image, lens.distortion)
-    if outline and (corners := _moved(straight_corners(lens, mat), outline)) is not None:
-        moved = _along_outline(image, through(corners, mat, lens), mat, bend=False)
-        fits += [moved] if moved and is_mat(moved) else []
+    if not fits or fits[0].shares.min() < _WHOLE_SIDE:
+        near = (_moved(straight_corners(lens, mat), outline) for outline in outlines(image, lens.distortion))
+        moved = (_along_outline(image, through(each, mat, lens), mat, bend=False) for each in near if each is not None)
+        fits += islice(filter(is_mat, filter(None, moved)), 1)
     if not fits:
         raise Refusal(LOST)
     return replace(layout, lens=placed(max(fits, key=lambda fit: fit.shares.sum()).lens, mat, focal_length(lens)))
@@ -203,7 +205,7 @@ def _by_hand(image: Image, corners_px: Sequence[Point]) -> tuple[Lens, bool]:
         raise Refusal("Those four corners do not enclose a mat.")
     plain = _first_lens(corners, unplaced_lens(size, (0.0, 0.0)))
     seen = plain.to_px(Mat().corners)
-    outline = find_outline(image)
+    outline = next(outlines(image), None)
     bent = unplaced_lens(size, outline.distortion if outline else (0.0, 0.0))
     reaches = _reaches(size)
     for lens in (through(bent.to_mm(seen), Mat(), bent), plain):
