@@ -89,3 +89,13 @@ def test_a_wide_cup_that_is_nudged_is_a_change_and_no_cover():
     scene = watching(before).look(0, after, flags)
     assert scene.changed.any()
     assert not scene.cover.any()
+
+
+def test_something_long_before_the_lens_leaves_no_mark_on_the_table_round_the_mat():
+    before, flags = table(), np.zeros((120, 200), np.uint8)
+    before[50:53, 60:63], flags[50:53, 60:63] = (30, 30, 200), OCCUPIED
+    activity, blocked = watching(before), before.copy()
+    blocked[:, :130] = (72, 56, 48)
+    for t in np.arange(0, 14, 0.2):
+        assert activity.look(t, blocked, flags).cover.any()
+    assert np.abs(activity.reference.planes - watching(before).reference.planes).max() < 0.15

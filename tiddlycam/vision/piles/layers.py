@@ -175,6 +175,13 @@ def cost_of_turning_over(
     return luma, chroma
 
 
+def misfit(samples: PixelSamples, pile: list[Candidate], blur_mm: float, centre: complex, radius: float) -> float:
+    """Of the pile as it is, top first, within one circle."""
+    samples = samples.within(abs(_places(samples) - centre) < radius)
+    blurs = blur_mm * np.array((1, _CHROMA_BLUR))
+    return sum(Drawing(samples, *_geometry(pile), blurs).misfits()) if len(samples.chroma_weight) else 0.0
+
+
 def _places(samples: PixelSamples) -> NDArray[np.complex64]:
     return np.asarray(samples.places[0] + 1j * samples.places[1], np.complex64)
 

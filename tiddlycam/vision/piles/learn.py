@@ -40,6 +40,7 @@ _ALIKE = "The colours cannot all be told from the mat and each other; use a whit
 _COUNT_WINDOW = _SAME_SIZE / 2  # to each side, in logarithms of diameters
 _MEDIAN_WINDOW = _SAME_SIZE * 0.75  # likewise
 _MOST_SIZE_STEPS = 4.5  # a large wink is less than TWO_SIZES to this power times a small one
+_LARGE_SHORTFALL = 1.005  # in whole simulated venues, large winks measure this much too small, and small ones true
 _FEWEST_LARGE = 2  # one alone may be a squidger
 _NEARLY_AS_MANY_SHARE = 0.8  # of the specimens so far, for a larger unit to be preferred
 _SMALL_QUANTILE = 0.3  # of the radii: a typical small wink
@@ -211,7 +212,7 @@ def _sized(winks: WinkSet, found: list[Specimen], opening: bool) -> WinkSet:
     if len(sizes) == 2 and (abs(diameters / sizes[1] - 1) < _SAME_SIZE).sum() < _FEWEST_LARGE:
         sizes = sizes[:1]
     if len(sizes) == 2:
-        return replace(winks, small_mm=round(sizes[0], 2), large_mm=round(sizes[1], 2))
+        return replace(winks, small_mm=round(sizes[0], 2), large_mm=round(sizes[1] * _LARGE_SHORTFALL, 2))
     (only,), ratio = sizes, winks.large_mm / winks.small_mm
     if opening or len(found) > len(COLOURS) * winks.small:
         return replace(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import graphlib
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,8 @@ NEAR_MM = 2.0  # rims any farther apart are no pair
 _NEIGHBOUR_MM = 3.5  # discs this near are fitted together
 _PLAIN_OVERLAP_MM = 0.5  # a shallower one says nothing of other pairs' order
 _PLAIN_ORDER = 5.0  # log-odds
+_SIZE_IN_DOUBT = -1.5  # log-odds of the other size, from which a disc is drawn at both
+_SIZE_PER_MISFIT = 0.27  # log-odds for each unit of asinh(misfit): a logistic regression on simulated piles
 _MOST_FITTED = 26  # the votes alone place the discs of a larger pile
 _SUREST = 0.9995  # no simulator can vouch for more
 
@@ -141,7 +144,10 @@ def _judged(patch: RectifiedPatch, found: list[Candidate], estimators: Estimator
         chance = max(own, others) if one.visible < NEARLY_BURIED else own + others
         chance = min(chance, _SLIVER_CHANCE if one.visible < _SLIVER_SHARE else _SUREST)
         likelier = other if other and others > own else one
-        judged.append(replace(likelier, chance=chance, sigma=float(sigma[int(others > own)]), names=name))
+        doubt = math.log(min(own, others) / max(own, others)) if others else -math.inf
+        judged.append(
+            replace(likelier, other_size=doubt, chance=chance, sigma=float(sigma[int(others > own)]), names=name)
+        )
     return judged
 
 
@@ -154,6 +160,7 @@ def neighbours(discs: list[Candidate]) -> list[tuple[int, int]]:
 
 
 def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimators) -> PatchFit:
+    discs = list(discs)
     pairs, fitted, blurs = _ordered_pairs(patch, discs, estimators), list(discs), [patch.blur_mm] * len(discs)
     pile_of = list(range(len(discs)))
     for pair in pairs:
@@ -164,6 +171,9 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
         samples = layers.pixel_samples(patch)
     for members in piles:
         fits, blur = layers.fitted(samples, [discs[index] for index in members], patch.blur_mm)
+        for layer, index in enumerate(members):
+            if discs[index].known is None and discs[index].other_size > _SIZE_IN_DOUBT:
+                discs[index], fits = _at_the_better_size(patch, samples, discs[index], fits, blur, layer)
         for index, one in zip(members, fits, strict=True):
             fitted[index], blurs[index] = one, blur
         for n, pair in enumerate(pairs):
@@ -171,6 +181,21 @@ def fit_discs(patch: RectifiedPatch, discs: list[Candidate], estimators: Estimat
                 upper, lower = members.index(pair.upper), members.index(pair.lower)
                 pairs[n] = replace(pair, redrawn=layers.cost_of_turning_over(samples, fits, blur, upper, lower))
     return PatchFit(patch, discs, fitted, blurs, pairs)
+
+
+def _at_the_better_size(
+    patch: RectifiedPatch, samples: layers.PixelSamples, one: Candidate, fits: list[Candidate], blur: float, layer: int
+) -> tuple[Candidate, list[Candidate]]:
+    """One disc of a pile as voted, and the whole pile as fitted."""
+    if (other := at_the_other_size(patch, one)) is None:
+        return one, fits
+    refits = fits
+    for _ in range(2):  # the votes say little of where it lies at the other size, and one fit cannot move it far
+        refits, _ = layers.fitted(samples, [*refits[:layer], other, *refits[layer + 1 :]], blur)
+        other = replace(other, centre=refits[layer].centre)
+    circle = (fits[layer].centre + refits[layer].centre) / 2, patch.radii[-1] + _NEIGHBOUR_MM
+    gain = layers.misfit(samples, fits, blur, *circle) - layers.misfit(samples, refits, blur, *circle)
+    return (other, refits) if one.other_size + _SIZE_PER_MISFIT * math.asinh(gain) > 0 else (one, fits)
 
 
 def _is_worth_redrawing(pair: PairEvidence, discs: list[Candidate]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,6 +52,7 @@ class Candidate:
     scatter: float  # and as found
     chance: float = 1.0  # that such a disc is here
     sigma: float = 1.0  # of its centre
+    other_size: float = -math.inf  # the log-odds that it is of the set's other size
     known: int | None = None  # which disc of an earlier reading it is
 
     @property
