@@ -155,7 +155,7 @@ def _room(scene: FlatScene, half: complex, felt: Plane, with_table: bool) -> Non
     if rng.random() < 0.3:  # its side, or its shadow
         scene.light *= 1 - rng.uniform(0.3, 0.8) * scene.cover(depth + rng.uniform(10, 60), rng.choice((0, 40)))
     alike = felt * np.exp(
-        rng.choice((-1, 1)) * rng.uniform(0.04, 0.3) + np.float32([rng.gauss(0, 0.04) for _ in "bgr"])
+        rng.choice((-1, 1)) * rng.uniform(0.04, 0.3) + np.array([rng.gauss(0, 0.04) for _ in "bgr"], np.float32)
     )
     scene.lay(scene.cover(depth), scene.surface(alike, "felt") if rng.random() < 0.2 else _any_surface(scene))
     if rng.random() < 0.15:  # an edging

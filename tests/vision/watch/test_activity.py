@@ -98,4 +98,4 @@ def test_something_long_before_the_lens_leaves_no_mark_on_the_table_round_the_ma
     blocked[:, :130] = (72, 56, 48)
     for t in np.arange(0, 14, 0.2):
         assert activity.look(t, blocked, flags).cover.any()
-    assert np.abs(activity.reference.planes - watching(before).reference.planes).max() < 0.15
+    assert np.abs(activity.reference.planes - watching(before).reference.planes).max() < 0.01

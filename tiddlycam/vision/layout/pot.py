@@ -54,7 +54,7 @@ def search_pot(image: Image, lens: Lens, length_mm: float) -> Pot | None:
     reach = _OFF_CENTRE * length_mm
     found = (_near(image, (0, 0), lens, 0j, share * length_mm, reach) for share in _RADII)
     best = max(filter(None, found), key=lambda cup: cup.log_odds - (abs(cup.rim) / reach) ** 2, default=None)
-    return best and best.pot(lens, best.radius)
+    return best.pot(lens, best.radius) if best else None
 
 
 def find_pot(crop: Image, origin: tuple[int, int], layout: Layout, within_mm: float = NUDGE_MM) -> Pot | None:

@@ -38,6 +38,7 @@ _FORGOTTEN_FLICKER = 0.001  # in log brightness
 _SAME_LEVELS = 8  # a view no further than this from the last is not worth comparing
 _REFRESH = 0.5  # seconds between updates of the remembered table
 _IDLE_REFRESH = 2.0  # and while the view is the same, and nothing covers it
+_BLINDING_SHARE = 0.25  # of the mat
 _DETAIL_RATE = 0.25  # the share followed at each refresh
 _LIGHT_RATE = 0.04  # likewise; slow, or the shadow of a player would soon be the table
 # Faint changes on bare mat are noise, and a patch that keeps giving them is trusted less. A search finds a faint wink.
@@ -152,19 +153,25 @@ class ActivityDetector:
     def _refresh(self, t: float, unsettled: Image) -> Image:
         """Follows slow changes. Returns the covers that turn out to be part of the table, and need measuring."""
         self._refreshed, reference, covers = t, self.reference, self._covers
-        settled = (1 - cv2.dilate(unsettled, CROSS, iterations=2)) * np.float32(_DETAIL_RATE)
-        clear = cv2.boxFilter(1 - cv2.dilate(covers.cover, covers.arm), cv2.CV_32F, covers.arm.shape) * _LIGHT_RATE
-        for plane, detail, light in zip(reference.planes, self._detail, self._light, strict=True):
-            cv2.accumulateProduct(detail, settled, plane)
-            cv2.accumulateProduct(light, clear, plane)
+        # Whatever hides that much of the mat hides the table round it too, which would take on its colour.
+        if covers.cover.take(reference.samples).mean() < _BLINDING_SHARE:
+            self._follow_slow_changes(unsettled)
         self._restless *= (self._occupied & OCCUPIED == 0) * np.float32(_RESTLESS_FADING)
-        reference.follow_tone(covers.cover)
         reference.find_edges()
         furniture = covers.furniture(t, self._occupied & OCCUPIED)
         if furniture.any():
             self._detail[:] = 0
             np.copyto(reference.planes, reference.now, where=cv2.dilate(furniture, CROSS, iterations=2) > 0)
         return furniture
+
+    def _follow_slow_changes(self, unsettled: Image) -> None:
+        reference, covers = self.reference, self._covers
+        settled = (1 - cv2.dilate(unsettled, CROSS, iterations=2)) * np.float32(_DETAIL_RATE)
+        clear = cv2.boxFilter(1 - cv2.dilate(covers.cover, covers.arm), cv2.CV_32F, covers.arm.shape) * _LIGHT_RATE
+        for plane, detail, light in zip(reference.planes, self._detail, self._light, strict=True):
+            cv2.accumulateProduct(detail, settled, plane)
+            cv2.accumulateProduct(light, clear, plane)
+        reference.follow_tone(covers.cover)
 
 
 def _foreign(light: Image, depth: Image, hue: Image, reference: ReferenceView, noise: float) -> Image:

@@ -23,7 +23,6 @@ _SHIMMER_SHARE = 0.22  # of the contrast of an edge
 _TONE_STEP = 0.3  # in log brightness
 _TONE_RATE = 0.8  # the share of its change that a tone follows at each refresh
 _FASTEST_TONE = 0.12  # in log brightness, at each refresh
-_BLINDING_SHARE = 0.25  # of the mat
 _CLUTTER_MM = 60
 _CLUTTER_DEPTH = 0.8  # in log brightness
 _CLUTTER_HUE = 0.3  # in log hue
@@ -59,8 +58,6 @@ class ReferenceView:
 
     def follow_tone(self, cover: Image) -> None:
         """Cameras bend their tone curves, so things darker and paler than the mat do not keep step with it."""
-        if cover.take(self.samples).mean() > _BLINDING_SHARE:
-            return  # it hides the table round the mat too, which would take on its colour
         tones = (self.planes[0] * np.float32(1 / _TONE_STEP)).astype(np.uint8)
         # Covers off the mat are not left out, or a table that has once been taken for one could never recover.
         clear = self._spread[(cover.take(self._spread) & self.mat.take(self._spread)) == 0]
