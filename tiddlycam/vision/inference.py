@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from functools import cache
 from importlib import resources
 
 import cv2
@@ -15,17 +14,21 @@ Floats = NDArray[np.float32]
 WEIGHTS = resources.files(__package__) / "weights"
 
 _lock = threading.Lock()  # a cv2.dnn.Net holds its input and buffers between calls
+_loaded: dict[str, cv2.dnn.Net] = {}
 
 
 def infer(name: str, **inputs: Floats) -> Floats:
     """What a network says. Inputs have the shape (pictures, channels, rows, columns)."""
     with _lock:
-        net = _loaded(name)
+        if name not in _loaded:
+            _loaded[name] = cv2.dnn.readNetFromONNX(np.frombuffer((WEIGHTS / f"{name}.onnx").read_bytes(), np.uint8))
+        net = _loaded[name]
         for key, array in inputs.items():
             net.setInput(np.ascontiguousarray(array, np.float32), key)
         return np.array(net.forward(), np.float32)
 
 
-@cache
-def _loaded(name: str) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.frombuffer((WEIGHTS / f"{name}.onnx").read_bytes(), np.uint8))
+def unload(name: str) -> None:
+    """Frees a network that is seldom needed, with the buffers of the largest picture that it has seen."""
+    with _lock:
+        _loaded.pop(name, None)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tiddlycam.model.frame import Image
-from tiddlycam.vision.inference import Floats, infer
+from tiddlycam.vision.inference import Floats, infer, unload
 from tiddlycam.vision.light import LOG
 from tiddlycam.vision.resample import shrunk
 
@@ -23,6 +23,7 @@ def mat_log_odds(image: Image) -> Floats:
     shown = planes(cv2.resize(cv2.transpose(small) if upright else small, SIZE_PX, interpolation=cv2.INTER_AREA))
     mirrors = [(), (1,), (2,), (1, 2)]
     said = np.mean([np.flip(infer("mat", picture=np.flip(shown, axes)[None])[0], axes) for axes in mirrors], (0, 1))
+    unload("mat")
     return np.asarray(said.T if upright else said)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from tiddlycam.model.frame import Image
 from tiddlycam.model.layout import Layout, Pot
 from tiddlycam.model.lens import Lens, Points
-from tiddlycam.vision.inference import Floats, infer
+from tiddlycam.vision.inference import Floats, infer, unload
 from tiddlycam.vision.light import LOG
 from tiddlycam.vision.resample import resampled
 
@@ -54,6 +54,7 @@ def search_pot(image: Image, lens: Lens, length_mm: float) -> Pot | None:
     reach = _OFF_CENTRE * length_mm
     found = (_near(image, (0, 0), lens, 0j, share * length_mm, reach) for share in _RADII)
     best = max(filter(None, found), key=lambda cup: cup.log_odds - (abs(cup.rim) / reach) ** 2, default=None)
+    unload("cup")
     return best.pot(lens, best.radius) if best else None
 
 
