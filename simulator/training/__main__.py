@@ -27,7 +27,7 @@ from tiddlycam.vision.inference import WEIGHTS
 
 # For each network: what trains it, its examples, how many of them, and its steps.
 _NETWORKS = {
-    "mat": (train_mat, datasets.mats, 10_000, 8000),
+    "mat": (train_mat, datasets.mats, 10_000, 15_000),
     "cup": (train_cup, datasets.cups, 15_000, 16_000),
     "piles": (train_piles, datasets.piles, 30_000, 9000),
     "pairs": (train_pairs, datasets.piles, 30_000, 36_000),
